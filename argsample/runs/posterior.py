@@ -32,6 +32,8 @@ class ContigResult:
     trace: Trace
     visibility: Steps  # as in Dataset
     mutation_rate: Steps  # per base per generation, before visibility
+    recombination_rate: Steps  # per base per generation: as given, or the posterior mean
+    alleles: Sequence[tuple[str, ...]]  # of each site, in the input's order
     tally: dict[str, int]
     notes: tuple[str, ...]
 
