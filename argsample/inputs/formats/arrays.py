@@ -1,0 +1,72 @@
+"""Genotype arrays. Calls are allele numbers and are phased; negative numbers and NaN are missing."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from argsample.data import MISSING
+from argsample.errors import InputError
+from argsample.inputs.calls import MAX_ALLELES, blocks, check_size
+from argsample.inputs.records import Coverage, Records, Request
+from argsample.inputs.samples import plain_samples, select_samples
+
+SOURCE = "The genotype array"
+ABSENT = -2  # pads the calls of an individual of lower ploidy, in cyvcf2 and VCF Zarr
+
+
+def read_array(source: ArrayLike, positions: ArrayLike | None, request: Request) -> Records:
+    genotypes, places = _as_arrays(source, positions)
+    present = np.ones(genotypes.shape[1:], dtype=bool)
+    if len(genotypes):
+        present[:, 1:] = genotypes[:, :, 1:].max(axis=0) != ABSENT
+    names = [f"sample_{index}" for index in range(len(present))]
+    selection = select_samples(SOURCE, plain_samples(names, present.sum(axis=1)), request)
+    inside = request.within(places)
+    if len(places) and not len(places[inside]):
+        raise InputError(f"{SOURCE} has no site in the region {request.region}. Choose another region.")
+    genotypes, places = genotypes[inside], places[inside]
+    check_size(SOURCE, len(places) * selection.samples.num_haplotypes)
+    calls = np.empty((len(places), selection.samples.num_haplotypes), dtype=np.int8)
+    for rows in blocks(len(calls), present.size):
+        block = genotypes[rows][:, present & selection.individuals[:, None]]
+        block = np.where(block >= 0, block, np.int8(MISSING))
+        if block.max() >= MAX_ALLELES or (block.dtype.kind == "f" and (block % 1).any()):
+            raise InputError(
+                f"{SOURCE} must hold whole allele numbers below {MAX_ALLELES}, or -1 for missing."
+            )
+        calls[rows] = block
+    numbers = tuple(map(str, range(max(2, calls.max(initial=0) + 1))))
+    return Records(
+        SOURCE,
+        request.contig_name,
+        selection.samples,
+        places,
+        [numbers] * len(places),
+        calls,
+        Coverage.of_variants(places, calls),
+        contig_start=0 if len(places) and places[0] < 1 else 1,
+        notes=selection.notes,
+    )
+
+
+def _as_arrays(source: ArrayLike, positions: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
+    """The genotypes as [sites, individuals, ploidy], and a copy of the positions."""
+    remedy = (
+        "Give a path, a tree sequence, or numbers as [sites, haplotypes] or [sites, individuals, ploidy]."
+    )
+    try:
+        genotypes, places = np.asarray(source), np.array(positions, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{SOURCE} or its positions are not regular arrays. {remedy}") from error
+    if genotypes.ndim not in (2, 3) or genotypes.dtype.kind not in "biuf" or 0 in genotypes.shape[1:]:
+        raise InputError(f"The input has shape {genotypes.shape} and type {genotypes.dtype}. {remedy}")
+    if places.shape != genotypes.shape[:1]:
+        raise InputError(f"{SOURCE} has {len(genotypes):,} sites (rows). Give `positions`, one for each.")
+    wrong = ~np.isfinite(places) | (places < 0) | ~(np.diff(places, prepend=-1) > 0)
+    if wrong.any():
+        raise InputError(
+            f"positions[{wrong.argmax()}] is {places[wrong.argmax()]}. "
+            "Positions must be 0 or more and strictly increasing."
+        )
+    return np.atleast_3d(genotypes), places

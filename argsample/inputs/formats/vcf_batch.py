@@ -1,0 +1,209 @@
+"""Turning a batch of neighbouring VCF records into arrays."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from argsample.data import MISSING
+from argsample.errors import InputError
+from argsample.inputs.calls import varies
+from argsample.inputs.formats import vcf_fields
+from argsample.inputs.formats.arrays import ABSENT
+from argsample.inputs.formats.vcf_alleles import REFERENCE, SNP, Layout, classify
+from argsample.inputs.formats.vcf_file import last_base
+from argsample.inputs.records import INVARIANT, UNPHASED, Coverage, Request
+
+if TYPE_CHECKING:
+    from cyvcf2 import Variant
+
+
+@dataclass
+class Batch:
+    """Each sample has as many slots as the widest call in the batch, since ploidy is known only at the end."""
+
+    positions: np.ndarray
+    alleles: list[tuple[str, ...]]
+    calls: np.ndarray  # int8 [sites, samples, slots]
+    phase: np.ndarray | None
+    likelihoods: np.ndarray | None
+    ancestral: list[str]
+    coverage: Coverage  # over samples x slots
+    discarded: np.ndarray
+    ploidy: np.ndarray  # [3, samples]: the most and the fewest alleles in a call, and the most slots written
+    num_snps: int
+    reference_bases: int
+    tally: Counter[str]
+
+
+def read_batch(
+    source: str, records: list[Variant], num_samples: int, request: Request, phase_sets: dict[str, int]
+) -> Batch:
+    """The records are sorted, and those at one position are all here."""
+    positions = np.array([record.POS for record in records], dtype=float)
+    layouts = [classify(record.REF, *record.ALT) for record in records]
+    passed = np.array([record.FILTER is None for record in records])
+    is_snp = np.array([layout.kind == SNP for layout in layouts])
+    is_reference = np.array([layout.kind == REFERENCE for layout in layouts])
+    raw, phased = vcf_fields.genotypes(records, num_samples)
+    ploidy = _ploidy(raw)
+    calls = _recode(source, records, layouts, raw)
+    flat = calls.reshape(len(calls), -1)
+    phase = None
+    if not phased.all() or any("PS" in record.FORMAT for record in records):
+        phase = vcf_fields.phase_labels(records, calls, phased, phase_sets)
+
+    tally = Counter(layout.kind for layout in layouts if layout.kind != SNP)
+    tally["failed FILTER"] = int(np.sum(is_snp & ~passed))
+    discarded = positions[is_snp & ~passed & varies(flat)]
+    alleles = [layout.bases for layout in layouts]
+    rows = np.flatnonzero(is_snp & passed)
+    is_first = np.diff(positions[rows], prepend=-1) > 0
+    leaders = rows[is_first][np.cumsum(is_first) - 1]
+    for leader, row in zip(leaders[~is_first], rows[~is_first], strict=True):
+        alleles[leader] = _merge(calls, phase, leader, row, alleles[leader], alleles[row])
+    tally["merged with a SNP at the same position"] = int(np.sum(~is_first))
+    sites = rows[is_first & varies(flat)[rows]]
+    tally[INVARIANT] = int(is_first.sum()) - len(sites)
+
+    likelihoods = None
+    if request.genotype_likelihoods:
+        single = ~np.isin(sites, leaders[~is_first])
+        likelihoods = _likelihoods(records, layouts, raw, flat, sites, single)
+    ancestral = [_ancestral(records[site]) for site in sites] if request.own_ancestral else []
+    ends = positions + 1
+    for row in np.flatnonzero(~is_snp):
+        ends[row] = (
+            last_base(records[row]) + 1 if is_reference[row] else ends[row] + len(records[row].REF) - 1
+        )
+    coverage = _coverage(records, positions, ends, calls, is_reference, passed, rows[is_first])
+    return Batch(
+        positions[sites],
+        [alleles[site] for site in sites.tolist()],
+        calls[sites],
+        phase[sites] if phase is not None and phase[sites].any() else None,
+        likelihoods,
+        ancestral,
+        coverage,
+        discarded,
+        ploidy,
+        int(is_snp.sum()),
+        int((ends - positions)[is_reference].sum()),
+        tally,
+    )
+
+
+def _ploidy(raw: np.ndarray) -> np.ndarray:
+    if raw.min() >= 0:
+        return np.full((3, raw.shape[1]), raw.shape[2])
+    slots = np.moveaxis(raw, 2, 0)
+    written = sum((slot != ABSENT).astype(np.int16) for slot in slots)
+    called = np.logical_or.reduce([slot >= 0 for slot in slots])
+    most, fewest = np.where(called, written, 0).max(axis=0), np.where(called, written, 999).min(axis=0)
+    return np.array([most, fewest, np.max(written, axis=0)])
+
+
+def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.ndarray) -> np.ndarray:
+    """Calls as indices into each record's bases."""
+    highest = raw.reshape(len(raw), -1).max(axis=1)
+    for row in np.flatnonzero(highest >= [len(layout.recode) for layout in layouts])[:1]:
+        raise InputError(
+            f"{source}, record {records[row].CHROM}:{records[row].POS}: a genotype has allele {highest[row]}, "
+            f"but ALT lists {len(records[row].ALT)}. Correct or remove the record."
+        )
+    calls = raw.astype(np.int8)
+    for row, layout in enumerate(layouts):
+        if not layout.is_plain:
+            # The two negative codes index from the end, and so stay as they are.
+            calls[row] = np.array([*layout.recode, ABSENT, MISSING], dtype=np.int8)[raw[row]]
+    return calls
+
+
+def _merge(
+    calls: np.ndarray,
+    phase: np.ndarray | None,
+    leader: int,
+    row: int,
+    bases: tuple[str, ...],
+    row_bases: tuple[str, ...],
+) -> tuple[str, ...]:
+    """Adds one part of a split multi-allelic record to the first. In each part, 0 means 'not this allele'."""
+    bases = tuple(dict.fromkeys(bases + row_bases))
+    recode = np.array([0, *(bases.index(base) for base in row_bases[1:]), ABSENT, MISSING], dtype=np.int8)
+    old, new = calls[leader], recode[calls[row]]
+    if phase is not None:
+        old_label, new_label = phase[leader], phase[row]
+        agree = (old_label == new_label) | (old_label == 0) | (new_label == 0)
+        label = np.where(agree, np.where(old_label == 0, new_label, old_label), UNPHASED)
+        if old.shape[1] > 1:
+            # Unphased 0/1 and 0/1 are the genotype 1/2, unless both parts are for one allele.
+            swapped = new.copy()
+            swapped[:, :2] = new[:, 1::-1]
+            better = (label == UNPHASED) & (_agreement(old, swapped) > _agreement(old, new))
+            new[better] = swapped[better]
+        phase[leader] = label
+    merged = np.where((old > 0) | (new > 0), np.maximum(old, new), np.minimum(old, new))
+    calls[leader] = np.where((old > 0) & (new > 0) & (old != new), MISSING, merged)
+    return bases
+
+
+def _agreement(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """For each sample, the slots with the same alternative allele, less those with different ones."""
+    return (((old > 0) & (new > 0)) * np.where(old == new, 1, -1)).sum(axis=1)
+
+
+def _likelihoods(
+    records: list[Variant],
+    layouts: list[Layout],
+    raw: np.ndarray,
+    flat: np.ndarray,
+    sites: np.ndarray,
+    single: np.ndarray,
+) -> np.ndarray | None:
+    """For the sites that come from a single record and show two alleles."""
+    result = np.full((len(sites), raw.shape[1], 3), np.nan, dtype=np.float32)
+    for index in np.flatnonzero(single):
+        row = sites[index]
+        seen = [layouts[row].recode.index(base) for base in np.unique(flat[row]) if base >= 0]
+        if len(seen) == 2:
+            values = vcf_fields.likelihoods(records[row], seen[0], seen[1], (raw[row] != ABSENT).sum(axis=1))
+            result[index] = np.nan if values is None else values
+    return None if np.isnan(result).all() else result
+
+
+def _ancestral(record: Variant) -> str:
+    """1000 Genomes writes 'a|||': lower case for low confidence, and more fields for indels."""
+    allele = str(record.INFO.get("AA") or "").partition("|")[0].upper()
+    return allele[:1] if allele[1:] == record.REF[1:].upper() else ""
+
+
+def _coverage(
+    records: list[Variant],
+    positions: np.ndarray,
+    ends: np.ndarray,
+    calls: np.ndarray,
+    is_reference: np.ndarray,
+    passed: np.ndarray,
+    snp_rows: np.ndarray,
+) -> Coverage:
+    uncalled = calls < 0
+    for row in np.flatnonzero(is_reference):
+        # GATK writes 0/0 for blocks with no reads at all.
+        if (depth := vcf_fields.numbers(records[row], "DP")) is not None:
+            uncalled[row, depth[:, 0] == 0] = True
+    # A failed reference record is an uncallable base. So is a failed variant that follows one: counting it
+    # among the discarded SNPs as well would lower the visibility twice.
+    failed_reference = is_reference & ~passed
+    uncalled[failed_reference | (~passed & np.append(False, failed_reference[:-1]))] = True
+    # One record speaks for each position: the SNP if there is one.
+    first = np.flatnonzero(np.diff(positions, prepend=-1) > 0)
+    rows = first.copy()
+    rows[np.searchsorted(positions[first], positions[snp_rows])] = snp_rows
+    left = positions[first]
+    reach = np.maximum.accumulate(np.maximum.reduceat(ends, first))
+    right = np.minimum(reach, np.append(left[1:], np.inf))
+    packed = np.packbits(uncalled.reshape(len(uncalled), -1), axis=1)[rows]
+    return Coverage(left, right, packed, False).joined(is_reference[rows][1:] & is_reference[rows][:-1])

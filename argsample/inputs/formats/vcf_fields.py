@@ -1,0 +1,77 @@
+"""The per-sample fields of VCF records, as arrays."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from argsample.data import MISSING
+from argsample.inputs.formats.arrays import ABSENT
+from argsample.inputs.records import UNPHASED
+
+if TYPE_CHECKING:
+    from cyvcf2 import Variant
+
+
+def genotypes(records: list[Variant], num_samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """Allele numbers, int16 [records, samples, ploidy] padded with ABSENT, and whether each call is phased."""
+    uncalled = np.full((num_samples, 2), MISSING, dtype=np.int16)
+    arrays = [record.genotype.array() if "GT" in record.FORMAT else uncalled for record in records]
+    width = max(array.shape[1] for array in arrays)
+    for index, array in enumerate(arrays):
+        if array.shape[1] < width:
+            arrays[index] = np.insert(array, [-1] * (width - array.shape[1]), ABSENT, axis=1)
+    stacked = np.array(arrays)
+    phased = stacked[:, :, -1] != 0
+    if width > 3:
+        # cyvcf2 reports the first separator only, which makes 0|1/1 look phased.
+        for row, record in zip(phased, records, strict=True):
+            row &= ["/" not in column.partition(":")[0] for column in str(record).split("\t")[9:]]
+    return np.ascontiguousarray(stacked[:, :, :-1]), phased
+
+
+def numbers(record: Variant, key: str) -> np.ndarray | None:
+    """float [samples, values], NaN where a value is missing. None if the record has no such numbers."""
+    values = record.format(key) if key in record.FORMAT else None
+    if values is None or values.dtype.kind not in "if":
+        return None
+    # htslib marks missing integers with the lowest ones.
+    return np.where(values < -(2**31) + 8, np.nan, values)
+
+
+def phase_labels(
+    records: list[Variant], calls: np.ndarray, phased: np.ndarray, phase_sets: dict[str, int]
+) -> np.ndarray:
+    """The labels of Records.phase. `phase_sets` numbers the PS values met so far, and grows."""
+    labels = np.zeros(phased.shape, dtype=np.int32)
+    for row, record in zip(labels, records, strict=True):
+        if "PS" in record.FORMAT:
+            values, inverse = np.unique(record.format("PS").ravel()[: len(row)], return_inverse=True)
+            names = [str(value) for value in values.tolist()]
+            known = [name not in ("", ".", "nan") and not name.startswith("-21474836") for name in names]
+            row[:] = np.multiply([phase_sets.setdefault(name, len(phase_sets) + 1) for name in names], known)[
+                inverse
+            ]
+    labels[~phased] = UNPHASED
+    ordered = np.zeros(phased.shape, dtype=bool)
+    for copy in range(1, calls.shape[2]):
+        ordered |= (calls[:, :, copy] != calls[:, :, 0]) & (calls[:, :, copy] != ABSENT)
+    return labels * ordered
+
+
+def likelihoods(record: Variant, first: int, second: int, ploidy: np.ndarray) -> np.ndarray | None:
+    """[samples, 3] for 0, 1 and 2 copies of allele `second` against `first`; NaN where there are none."""
+    phred = numbers(record, "PL")
+    log10 = numbers(record, "GL") if phred is None else phred / -10
+    if log10 is None:
+        return None
+    # The VCF specification puts genotype j/k, j <= k, at k(k + 1)/2 + j.
+    diploid = [k * (k + 1) // 2 + j for j, k in ((first, first), (first, second), (second, second))]
+    log10 = np.pad(log10, ((0, 0), (0, diploid[-1] + 1)), constant_values=np.nan)
+    # A missing call is often written '.' whatever the ploidy, so the number of values decides.
+    is_haploid = (ploidy == 1) & np.isnan(log10[:, len(record.ALT) + 1])
+    haploid = np.column_stack([log10[:, first], log10[:, second], np.full(len(log10), -np.inf)])
+    chosen = np.where(is_haploid[:, None], haploid, log10[:, diploid])
+    chosen[(ploidy > 2) | ~np.isfinite(chosen.max(axis=1))] = np.nan
+    return 10 ** (chosen - chosen.max(axis=1, keepdims=True))

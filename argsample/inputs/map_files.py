@@ -1,0 +1,126 @@
+"""The layouts of rate maps, told apart by their contents."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from argsample.data import contig_key
+from argsample.errors import InputError
+from argsample.inputs.files import FilePath
+from argsample.inputs.tables import Row, as_number, read_numeric_rows
+from argsample.inputs.wording import listing
+
+LAYOUTS = "a HapMap, Eagle, SHAPEIT or PLINK map, or rows of [contig] start end rate"
+SNIFFED_ROWS = 100
+NUMBERED_CONTIGS = {"x": "23"}  # as Eagle and PLINK write it
+
+
+class Layout(NamedTuple):
+    contig: int | None  # the column, if there is one
+    numbers: dict[str, int]  # what each column that is read holds
+    shift: int = 0  # added to positions
+
+    @property
+    def is_genetic(self) -> bool:
+        return len(self.numbers) == 2
+
+
+def _genetic(contig: int | None, position: int, centimorgans: int) -> Layout:
+    return Layout(contig, {"the position": position, "the map position in cM": centimorgans})
+
+
+BEDGRAPH = Layout(0, {"the start": 1, "the end": 2, "the rate": 3}, shift=1)
+SINGER = Layout(None, {"the start": 0, "the end": 1, "the rate": 2})
+HAPMAP = _genetic(0, 1, 3)
+PLINK = _genetic(0, 3, 2)
+
+
+def read_map_file(path: FilePath, contig: str, genetic_map_allowed: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Rising edges in tskit coordinates, and the rate per base between them: NaN where there is none."""
+    header, rows = read_numeric_rows(path, LAYOUTS)
+    head = list(islice(rows, SNIFFED_ROWS))
+    layout = _layout(header, head)
+    if layout.is_genetic and not genetic_map_allowed:
+        raise InputError(f"{path} is not laid out as a mutation map. Give rows of [contig] start end rate.")
+    table = _numbers(path, chain(head, rows), layout, contig, len(head[0].fields))
+    return _from_markers(path, table) if layout.is_genetic else _from_intervals(path, table, layout.shift)
+
+
+def _layout(header: list[str], rows: list[Row]) -> Layout:
+    width = len(rows[0].fields)
+    if width not in (3, 4):
+        raise rows[0].error(f"a map has 3 or 4 columns, and this row has {width}. Give {LAYOUTS}.")
+    table = np.array([list(map(as_number, row.fields)) for row in rows if len(row.fields) == width], float)
+    is_text = np.isnan(table).mean(axis=0) > 0.5
+    titled = [column for column, name in enumerate(header) if name.startswith("chr")]
+    start, end, last = table[:, -3:].T
+    if width == 4 and (is_text[1] or (not header and np.all((last % 1 == 0) & (last > end)))):
+        return PLINK
+    if width == 3 and (named := [*np.flatnonzero(is_text[:2]), *titled]) and named[0] < 2:
+        return _genetic(int(named[0]), 1 - int(named[0]), 2)
+    if np.mean(end > start) > 0.5 and not any(name.startswith("pos") for name in header):
+        return BEDGRAPH if width == 4 else SINGER
+    # SHAPEIT's middle column is a rate or a contig's number. Neither is needed.
+    return HAPMAP if width == 4 else _genetic(None, 0, 2)
+
+
+def _numbers(path: FilePath, rows: Iterable[Row], layout: Layout, contig: str, width: int) -> np.ndarray:
+    """The contig's rows: the line number, and then the layout's numbers."""
+    keys = [contig_key(contig), NUMBERED_CONTIGS.get(contig_key(contig))]
+    key_of = cache(contig_key)
+    found: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    seen: dict[str, None] = {}
+    for row in rows:
+        if len(row.fields) != width:
+            raise row.error(
+                f"the row has {len(row.fields)} columns, and the first has {width}. "
+                "Correct it, and check that the file is not truncated."
+            )
+        name = contig if layout.contig is None else row.fields[layout.contig]
+        seen[name] = None
+        if (key := key_of(name)) in keys:
+            found[key].append(row.line)
+            found[key].extend([row.number(column, meaning) for meaning, column in layout.numbers.items()])
+    for wanted in keys:
+        if wanted in found:
+            return np.array(found[wanted]).reshape(-1, 1 + len(layout.numbers))
+    raise InputError(
+        f"{path} has no rows for contig '{contig}'; its contigs are {listing(seen)}. "
+        "Use the map of this contig. An input with no contig name takes one from --region."
+    )
+
+
+def _from_markers(path: FilePath, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Uses the cumulative column, because some converters shift the rate column by a row."""
+    for row in np.flatnonzero((np.diff(table[:, 1:], axis=0) < 0).any(axis=1))[:1]:
+        raise InputError(
+            f"{path}, line {table[row + 1, 0]:.0f}: the position or the cM value falls, which makes the rate "
+            "negative. Sort the map, and remove markers that are out of order."
+        )
+    positions, first = np.unique(table[:, 1], return_index=True)
+    centimorgans = table[first, 2]
+    if centimorgans[-1] == centimorgans[0]:
+        raise InputError(
+            f"{path} has no genetic distance between its markers. Give a map whose cM column is filled in."
+        )
+    return positions, 0.01 * np.diff(centimorgans) / np.diff(positions)
+
+
+def _from_intervals(path: FilePath, table: np.ndarray, shift: int) -> tuple[np.ndarray, np.ndarray]:
+    line, left, right, rate = table[np.argsort(table[:, 1], kind="stable")].T
+    for row in np.flatnonzero((right <= left) | (left < np.append(0, right[:-1])))[:1]:
+        raise InputError(
+            f"{path}, line {line[row]:.0f}: the interval is empty, negative or overlaps another. "
+            "Give each base one rate, in rows of [contig] start end rate."
+        )
+    edges = np.union1d(left, right)
+    rates = np.full(len(edges) - 1, np.nan)
+    rates[np.searchsorted(edges, left)] = rate
+    return edges + shift, rates

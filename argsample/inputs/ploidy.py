@@ -1,0 +1,95 @@
+"""Haplotypes within individuals: their phase, and inbred lines whose copies are one haplotype."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from argsample.data import MISSING, Samples
+from argsample.errors import InputError
+from argsample.inputs.calls import blocks, spread_rows
+from argsample.inputs.records import UNPHASED, Records
+from argsample.inputs.statistics import heterozygosity
+
+INBRED_HETEROZYGOSITY = 0.1  # of that expected from the allele frequencies
+LEAST_EXPECTED_HETEROZYGOTES = 10
+
+
+def first_haplotypes(samples: Samples) -> np.ndarray:
+    return np.cumsum(samples.ploidy) - samples.ploidy
+
+
+def _copies(matrix: np.ndarray, samples: Samples) -> np.ndarray:
+    """[largest ploidy, sites, individuals]. An individual with fewer copies repeats its last."""
+    first = first_haplotypes(samples)
+    columns = [first + np.minimum(copy, samples.ploidy - 1) for copy in range(samples.ploidy.max())]
+    return np.stack([matrix[:, each] for each in columns])
+
+
+def _heterozygous(copies: np.ndarray) -> np.ndarray:
+    return ((copies >= 0) & (copies != copies.max(axis=0))).any(axis=0)
+
+
+def phase_sets(records: Records) -> np.ndarray | None:
+    """The labels of Dataset.phase_sets, made in place from those the reader left."""
+    labels, samples = records.phase, records.samples
+    if labels is None:
+        return None
+    for rows in blocks(*records.calls.shape):
+        copies, block = _copies(records.calls[rows], samples), labels[rows]
+        block[(copies == copies[0]).all(axis=0)] = 0
+        for site, individual in np.argwhere((block != 0) & (samples.ploidy > 2))[:1]:
+            raise InputError(
+                f"{records.place}, position {records.positions[rows][site]:.0f}: '{samples.names[individual]}' "
+                f"has ploidy {samples.ploidy[individual]} and a heterozygous call that is not fully phased. "
+                "Phase is sampled for diploids only. Phase the sample, or leave it out with --samples."
+            )
+        own_label = np.arange(*rows.indices(len(labels)), dtype=np.int32)[:, None] + 1
+        block[:] = np.where(block == UNPHASED, own_label, np.where(block > 0, block + len(labels), 0))
+    return labels if labels.any() else None
+
+
+def note_inbred_lines(records: Records) -> None:
+    polyploid = records.samples.ploidy > 1
+    if not polyploid.any():
+        return
+    calls = spread_rows(records.calls, max(200, 1_000_000 // records.calls.shape[1]))
+    copies = _copies(calls, records.samples)
+    expected = np.einsum("s,si->i", heterozygosity(calls), (copies >= 0).all(axis=0))
+    judged = polyploid & (expected >= LEAST_EXPECTED_HETEROZYGOTES)
+    inbred = judged & (_heterozygous(copies).sum(axis=0) < INBRED_HETEROZYGOSITY * expected)
+    # In a short region some outbred individuals are homozygous too, but not three in four.
+    if 4 * inbred.sum() >= 3 * polyploid.sum():
+        records.notes.append(
+            f"{inbred.sum()} of {polyploid.sum()} individuals have almost no heterozygous calls and look like "
+            "inbred lines. Their identical copies suggest a tiny recent population; "
+            "--collapse-inbred makes each line one haplotype."
+        )
+
+
+def collapse_lines(records: Records) -> None:
+    """Makes each individual one haplotype, which is missing where its copies differ."""
+    samples, coverage = records.samples, records.coverage
+    calls = np.empty((len(records.calls), len(samples.names)), dtype=np.int8)
+    residual = 0
+    for rows in blocks(*records.calls.shape):
+        copies = _copies(records.calls[rows], samples)
+        heterozygous = _heterozygous(copies)
+        calls[rows] = np.where(heterozygous, MISSING, copies.max(axis=0))
+        residual += int(heterozygous.sum())
+    uncalled = np.empty((len(coverage.left), -(-len(samples.names) // 8)), dtype=np.uint8)
+    for rows in blocks(len(uncalled), samples.num_haplotypes):
+        flags = np.unpackbits(coverage.uncalled[rows], axis=1)
+        uncalled[rows] = np.packbits(_copies(flags, samples).all(axis=0), axis=1)
+    if records.likelihoods is not None:
+        homozygous = records.likelihoods[:, samples.ploidy == 2][:, :, [0, 2, 1]] * np.float32([1, 1, 0])
+        largest = homozygous.max(axis=2, keepdims=True)
+        records.likelihoods[:, samples.ploidy == 2] = homozygous / np.where(largest > 0, largest, np.nan)
+        records.likelihoods[calls == MISSING] = np.nan
+    records.notes.append(
+        f"Each individual is collapsed to one haplotype; {residual:,} heterozygous calls "
+        f"({residual / max(calls.size, 1):.1%} of all) became missing."
+    )
+    records.calls, records.phase, coverage.uncalled = calls, None, uncalled
+    records.samples = replace(samples, ploidy=np.ones_like(samples.ploidy))

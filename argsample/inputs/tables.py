@@ -1,0 +1,95 @@
+"""The one reader of text tables, whether separated by tabs, semicolons, commas or spaces."""
+
+from __future__ import annotations
+
+import csv
+import math
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from argsample.errors import InputError
+from argsample.inputs.files import FilePath, read_lines
+
+SNIFFED_LINES = 50
+
+
+class Row(NamedTuple):
+    path: FilePath
+    line: int
+    fields: list[str]  # stripped, with no empty ones at the end
+    commented: bool  # the line began with '#', which `fields` leaves out
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.path}, line {self.line}: {message}")
+
+    def number(self, column: int, meaning: str) -> float:
+        if column >= len(self.fields):
+            raise self.error(f"{meaning} is absent. Give it in column {column + 1}.")
+        value = as_number(self.fields[column])
+        if value is None:
+            raise self.error(
+                f"{meaning} is '{self.fields[column]}', which is not a number. Write it like 1500 or 1.5e-8."
+            )
+        return value
+
+
+def as_number(text: str) -> float | None:
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def read_rows(path: FilePath) -> Iterator[Row]:
+    """Every row that is not empty."""
+    lines = read_lines(path)
+    head = list(islice(lines, SNIFFED_LINES))
+    separator = _separator([line for line in head if line.strip() and not line.startswith("#")])
+    for number, line in enumerate(chain(head, lines), start=1):
+        if '"' in line:
+            line = line if separator else line.strip().replace("\t", " ")
+            cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
+        else:
+            cells = line.split(separator)
+        commented = bool(cells) and cells[0].lstrip().startswith("#")
+        if commented:
+            cells = cells[0].lstrip("# ").split() + cells[1:]
+        fields = [cell.strip() for cell in cells]
+        while fields and not fields[-1]:
+            fields.pop()
+        if fields:
+            yield Row(path, number, fields, commented)
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The separator that most lines hold, or None for white space."""
+    for separator in "\t;,":
+        if 2 * sum(separator in line.strip() for line in lines) > len(lines):
+            return separator
+    return None
+
+
+def read_numeric_rows(path: FilePath, layout: str) -> tuple[list[str], Iterator[Row]]:
+    """The lower-cased header, if any, and the data rows: those from the first that holds two numbers."""
+    rows = (Row(row.path, row.line, " ".join(row.fields).split(), row.commented) for row in read_rows(path))
+    preamble: list[Row] = []
+    for first in islice(rows, 10 * SNIFFED_LINES):
+        if not first.commented and _count_numbers(first) >= 2:
+            break
+        preamble.append(first)
+    else:
+        raise InputError(f"{path} holds no rows of numbers. Give {layout}.")
+    alike = [row for row in preamble if len(row.fields) == len(first.fields)]
+    header = alike[-1] if alike else None
+    if header and _count_numbers(header):
+        if header is preamble[-1] and not header.commented:
+            raise header.error(f"'{' '.join(header.fields)}' is neither a header nor data. Give {layout}.")
+        header = None
+    names = [name.lower() for name in header.fields] if header else []
+    return names, chain([first], (row for row in rows if not row.commented))
+
+
+def _count_numbers(row: Row) -> int:
+    return sum(as_number(field) is not None for field in row.fields)
