@@ -1,0 +1,113 @@
+"""A stretch of the ARG that is being resampled."""
+
+cimport cython
+from libc.stdint cimport uint64_t
+
+from argsample.kernels.forward cimport CANDIDATE, Intensity, Thread, allocate_thread, begin_sweep, begin_thread, forward
+from argsample.kernels.memory cimport Arena, release, to_array
+from argsample.kernels.projection cimport (
+    BENEATH, SUMMIT, Move, Projection, allocate_projection, finish_merge, merge_first_tree, merge_next, project
+)
+from argsample.kernels.rows cimport NONE, Edit, begin_arithmetic, end_arithmetic
+from argsample.kernels.setting cimport Setting, Span, read_setting, read_span
+from argsample.kernels.traceback cimport State, final_state, trace_back
+from argsample.kernels.tree cimport apply, attach, climb
+
+import numpy as np
+
+from argsample.model.arg import ARG, EVENT
+
+
+@cython.final
+cdef class Block:
+    cdef Arena arena
+    cdef uint64_t random
+    cdef Setting setting
+    cdef Span span
+    cdef Projection projection
+    cdef Thread thread
+    cdef bint pinned_left, pinned_right
+    cdef object model
+
+    def __cinit__(self, model, arg, uint64_t seed, bint pinned_left=False, bint pinned_right=False):
+        self.model, self.random, self.pinned_left, self.pinned_right = model, seed, pinned_left, pinned_right
+        read_setting(&self.setting, model)
+        read_span(&self.span, &self.arena, model, arg)
+        allocate_projection(&self.projection, &self.setting, &self.arena, &self.random)
+        allocate_thread(&self.thread, &self.projection)
+
+    def __dealloc__(self):
+        release(&self.arena)
+
+    @property
+    def arg(self):
+        return ARG(
+            self.span.start,
+            self.span.end,
+            to_array(self.span.parent, self.setting.samples, np.int32),
+            to_array(self.span.level, self.setting.samples, np.int32),
+            to_array(self.span.events, self.span.count, EVENT),
+        )
+
+    def sweep(self, int level, intensity, Py_ssize_t first=0, stop=None):
+        if not 0 <= level < self.setting.top_level:
+            raise ValueError(f"level must be from 0 to {self.setting.top_level - 1}")
+        cdef Py_ssize_t count, end = 2**62 if stop is None else stop
+        self.thread.intensity = Intensity(intensity[0], intensity[1])
+        cdef unsigned previous = begin_arithmetic()
+        try:
+            with nogil:
+                count = self.scan(level, first, end)
+        finally:
+            end_arithmetic(previous)
+        return count
+
+    cdef Py_ssize_t scan(self, int level, Py_ssize_t first, Py_ssize_t end) except -1 nogil:
+        cdef Projection* p = &self.projection
+        cdef Py_ssize_t count = 0
+        cdef int v
+        project(p, &self.span, level)
+        begin_sweep(&self.thread)
+        for v in range(1, p.cursor.width):
+            if p.cursor.column[v].top or level == 0:
+                if first <= count < end:
+                    self.rethread_from_edge(v)
+                count += 1
+        merge_first_tree(p, &self.span)
+        while p.next < p.move_count:
+            if p.moves[p.next].source == BENEATH and p.moves[p.next].arrive != NONE:
+                if first <= count < end:
+                    self.rethread_from_birth()
+                count += 1
+            merge_next(p, &self.span)
+        finish_merge(p, &self.span)
+        return count
+
+    cdef int rethread_from_edge(self, int v) except -1 nogil:
+        cdef Projection* p = &self.projection
+        cdef State state = State(SUMMIT, self.setting.top_level)
+        cdef Edit removal
+        if p.cursor.column[v].top:
+            removal.arrive, removal.leave, removal.slab = NONE, v, p.base + 1
+            apply(&p.cursor, &removal)
+            state = State(removal.heir, removal.heir_level)
+        else:
+            p.starts[v] = p.start_time[v]
+        begin_thread(&self.thread, v, state.column, state.level, self.pinned_left)
+        self.rethread(False, &state)
+        attach(&p.cursor, v, state.column, state.level)
+        return 0
+
+    cdef int rethread_from_birth(self) except -1 nogil:
+        cdef Projection* p = &self.projection
+        cdef Move birth = p.moves[p.next]
+        cdef State state = State(climb(&p.cursor, birth.target, birth.level), birth.level)
+        begin_thread(&self.thread, birth.arrive, state.column, state.level, False)
+        return self.rethread(True, &state)
+
+    cdef int rethread(self, bint born, State* start) except -1 nogil:
+        cdef State state
+        if forward(&self.thread, born) and final_state(&self.thread, self.pinned_right and not self.thread.died, &state):
+            trace_back(&self.thread, born, &state)
+            start[0] = state
+        return 0

@@ -1,0 +1,99 @@
+"""Felsenstein's sum at one site, and a draw of the branches that mutate."""
+
+from libc.math cimport log
+from libc.stdint cimport int8_t
+
+from argsample.kernels.memory cimport take
+from argsample.kernels.random cimport uniform
+from argsample.kernels.rows cimport NONE, Column
+from argsample.kernels.tree cimport sort_columns
+
+cdef double RESCALE = 1e100
+
+
+cdef int allocate_pruner(Pruner* pruner, Arena* arena, int samples) except -1 nogil:
+    pruner.order = <int*> take(arena, samples + 1, sizeof(int))
+    pruner.inside = <Inside*> take(arena, samples + 1, sizeof(Inside))
+    pruner.limbs = <Limb*> take(arena, 2 * samples, sizeof(Limb))
+    pruner.allele = <int*> take(arena, samples + 1, sizeof(int))
+    pruner.mutated = <int*> take(arena, 2 * samples, sizeof(int))
+    return 0
+
+
+cdef inline Inside lift(Limb* limb, Inside lower, double time, double rate) noexcept nogil:
+    cdef double chance = rate * (time - lower.time)
+    cdef Inside upper
+    limb.lower, limb.chance = lower, chance
+    upper.like[0] = lower.like[0] + chance * lower.like[1]
+    upper.like[1] = lower.like[1] + chance * lower.like[0]
+    return upper
+
+
+cdef void prune(Pruner* pruner, const Setting* setting, const Tree* tree, Py_ssize_t site) noexcept nogil:
+    """Pass messages up to the root. A node with s children gets s - 1 limbs of no length beneath it."""
+    cdef const int8_t* calls = setting.calls + site * setting.samples
+    cdef Inside* inside = pruner.inside
+    cdef Limb* limb = pruner.limbs
+    cdef Inside joining, joined, by_call[3]
+    cdef double time, rate = setting.site_rate[site], odds = setting.site_odds[site]
+    cdef int i, c, parent, level, count = tree.count
+    if not pruner.sorted:
+        sort_columns(tree, pruner.order)
+        pruner.sorted = True
+    for i in range(3):
+        call_likelihood(setting, i - 1, by_call[i].like)
+    for c in range(setting.samples):
+        inside[c] = by_call[calls[c] + 1]
+        inside[c].time = setting.age[c]
+    # The last column to reach the top stands for the root; any others that reach it join that one.
+    cdef int root = pruner.order[count - 1]
+    pruner.rescalings = 0
+    for i in range(count - 1):
+        c = pruner.order[i]
+        level, parent = tree.column[c].top, tree.column[c].parent
+        parent = root if parent == tree.summit else parent
+        time = setting.time[level]
+        joined = lift(limb, inside[parent], time, rate)
+        joining = lift(limb + 1, inside[c], time, rate)
+        limb[0].column = limb[0].above = limb[1].above = parent
+        limb[1].column = c
+        limb[0].level = limb[1].level = level
+        limb += 2
+        joined.like[0] *= joining.like[0]
+        joined.like[1] *= joining.like[1]
+        if joined.like[0] + joined.like[1] < 1e-100:
+            joined.like[0] *= RESCALE
+            joined.like[1] *= RESCALE
+            pruner.rescalings += 1
+        joined.time = time
+        inside[parent] = joined
+    pruner.limb_count, pruner.root = 2 * (count - 1), root
+    pruner.root_like[0] = inside[root].like[0] / (1 + odds)
+    pruner.root_like[1] = inside[root].like[1] * odds / (1 + odds)
+
+
+cdef double log_likelihood(const Pruner* pruner) noexcept nogil:
+    return log(pruner.root_like[0] + pruner.root_like[1]) - pruner.rescalings * log(RESCALE)
+
+
+cdef int draw_mutations(Pruner* pruner, uint64_t* random) noexcept nogil:
+    """After `prune`: draw the allele of every node. Returns the number of mutations."""
+    cdef int* allele = pruner.allele
+    cdef const Limb* limb
+    cdef double keep, change, unchanged = 1, threshold
+    cdef int i, state, count = 0
+    pruner.root_allele = uniform(random) * (pruner.root_like[0] + pruner.root_like[1]) < pruner.root_like[1]
+    allele[pruner.root] = pruner.root_allele
+    # One uniform serves until the next mutation: it is the first at which the chance of none falls below it.
+    threshold = uniform(random)
+    for i in range(pruner.limb_count - 1, -1, -1):
+        limb = &pruner.limbs[i]
+        state = allele[limb.above]
+        keep, change = limb.lower.like[state], limb.chance * limb.lower.like[1 - state]
+        unchanged *= keep / (keep + change)
+        if unchanged < threshold:
+            state, unchanged, threshold = 1 - state, 1, uniform(random)
+            pruner.mutated[count] = i
+            count += 1
+        allele[limb.column] = state
+    return count

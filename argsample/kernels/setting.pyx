@@ -1,0 +1,63 @@
+"""Reads a model and an ARG into the structs that the kernels use."""
+
+from libc.string cimport memcpy
+
+from argsample.kernels.memory cimport address, reserve, take
+from argsample.kernels.tree cimport attach, clear_tree
+
+import numpy as np
+
+from argsample.model.arg import EVENT
+
+
+cdef const double* doubles(array) except? NULL:
+    return <const double*> address(array, np.float64)
+
+
+cdef int read_setting(Setting* setting, model) except -1:
+    grid, rates, sites = model.grid, model.rates, model.sites
+    setting.samples, setting.top_level = model.num_haplotypes, grid.top
+    setting.time = doubles(grid.times)
+    setting.tanh = doubles(grid.tanh)
+    setting.complement = doubles(grid.complement)
+    setting.age = doubles(model.ages)
+    setting.bottom = <const int*> address(model.bottoms, np.int32)
+    setting.pieces = len(rates.mutation)
+    setting.edge = doubles(rates.edges)
+    setting.recombination = doubles(rates.recombination)
+    setting.mutation = doubles(rates.mutation)
+    setting.exposure = doubles(rates.exposure)
+    setting.site_position = doubles(sites.positions)
+    setting.site_rate = doubles(sites.rates)
+    setting.site_odds = doubles(sites.root_odds)
+    setting.calls = <int8_t*> address(sites.calls, np.int8)
+    setting.error_rate = sites.error_rate
+    return 0
+
+
+cdef int read_span(Span* span, Arena* arena, model, arg) except -1:
+    """Copy an ARG, so that kernels can change it."""
+    cdef int samples = model.num_haplotypes
+    if len(arg.parents) != samples or len(arg.levels) != samples:
+        raise ValueError("the ARG and the model have different numbers of haplotypes")
+    span.start, span.end, span.count = arg.start, arg.end, len(arg.events)
+    span.parent = <int*> take(arena, samples, sizeof(int))
+    span.level = <int*> take(arena, samples, sizeof(int))
+    reserve(arena, &span.events, &span.capacity, span.count + 1, sizeof(Event))
+    memcpy(span.parent, address(arg.parents, np.int32), samples * sizeof(int))
+    memcpy(span.level, address(arg.levels, np.int32), samples * sizeof(int))
+    if span.count:
+        memcpy(span.events, address(arg.events, EVENT), span.count * sizeof(Event))
+    span.first_site, span.end_site = model.sites.positions.searchsorted((span.start, span.end))
+    span.first_piece = model.rates.edges[1:-1].searchsorted(span.start, "right")
+    return 0
+
+
+cdef void plant(Tree* tree, const Setting* setting, const Span* span) noexcept nogil:
+    """Make `tree` the span's first tree. Its columns are the samples, then the summit."""
+    cdef int c
+    clear_tree(tree, setting.samples, setting.top_level)
+    for c in range(setting.samples):
+        tree.column[c].bottom = setting.bottom[c]
+        if span.level[c]:
+            attach(tree, c, span.parent[c], span.level[c])

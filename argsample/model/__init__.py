@@ -1,0 +1,1 @@
+"""The density that the sampler leaves invariant: see docs/model.md."""

@@ -1,0 +1,67 @@
+"""The time levels, and the chance of coalescence at each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from argsample.data import Steps
+
+MAX_LEVELS = 64
+# Once a pair has had this much hazard, each further cell gives it at most TAIL_HAZARD. The prior's tail
+# (6e-6 of its mass) then stays inside single precision, however far the grid reaches.
+BULK_HAZARD = 12.0
+TAIL_HAZARD = 0.25
+
+
+def cell_edges(times: np.ndarray) -> np.ndarray:
+    """Level k stands for (edges[k - 1], edges[k]]; the top level for all above the last edge.
+
+    An edge is the arithmetic mean of its two levels on an even grid, and the geometric mean on a
+    geometric one.
+    """
+    slabs = np.diff(times)
+    return np.concatenate([[0.0], times[1:-1] + slabs[1:] / (1 + np.sqrt(slabs[1:] / slabs[:-1]))])
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    times: np.ndarray  # [top + 1] generations, from 0
+    hazards: np.ndarray  # [top - 1] the integral of 1 / 2N(t) over the cells of levels 1 to top - 1
+
+    @classmethod
+    def under(cls, sizes: Steps, times: np.ndarray) -> Grid:
+        """The grid at given times, under a history of diploid sizes."""
+        cumulative = Steps(sizes.edges, 0.5 / sizes.values).cumulative(cell_edges(times))
+        room = np.maximum(BULK_HAZARD - cumulative[:-1], TAIL_HAZARD)
+        return cls(np.asarray(times, dtype=float), np.minimum(np.diff(cumulative), room))
+
+    @property
+    def top(self) -> int:
+        return len(self.times) - 1
+
+    @cached_property
+    def tanh(self) -> np.ndarray:
+        """T of each level; level 0 has none."""
+        return np.concatenate([[0.0], np.tanh(self.hazards / 2), [1.0]])
+
+    @cached_property
+    def complement(self) -> np.ndarray:
+        """1 - T, to full precision."""
+        return np.concatenate([[1.0], 2 / (1 + np.exp(self.hazards)), [0.0]])
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        return cell_edges(self.times)
+
+    @property
+    def sizes(self) -> Steps:
+        """The diploid size in each cell beneath the top."""
+        return Steps(self.edges, np.diff(self.edges) / (2 * self.hazards))
+
+
+def spaced_times(levels: int, oldest: float, knee: float) -> np.ndarray:
+    """Levels that are evenly spaced below `knee` generations and geometric above it, as in ARGweaver."""
+    return knee * np.expm1(np.log1p(oldest / knee) * np.arange(levels + 1) / levels)
