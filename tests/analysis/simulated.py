@@ -41,16 +41,16 @@ def make_trace(chains=2, rounds=400, probes=20, burn_in=50, correlation=0.2, sta
 
 
 def ancestry(seed, start=1, end=20_001, ancient=0.0, rate=RATE, diploids=None):
-    """Named samples and edges on [start, end). With `diploids`, that many in each population."""
+    """Named samples and edges on [start, end). `diploids` gives the size of each population instead."""
     demography = msprime.Demography.island_model([SIZE / 2] * 2, migration_rate=2e-4)
-    samples = [msprime.SampleSet(diploids or 2, population=0), msprime.SampleSet(diploids or 1, population=1)]
+    samples = [msprime.SampleSet(size, population=i) for i, size in enumerate(diploids or (2, 1))]
     if diploids is None:
         samples += [msprime.SampleSet(1, population=1, time=ancient), msprime.SampleSet(1, 1, ploidy=1)]
     tables = msprime.sim_ancestry(
         samples, demography=demography, sequence_length=end + 10, recombination_rate=rate, random_seed=seed
     ).dump_tables()
     tables.keep_intervals([[start, end]])
-    names = NAMES if diploids is None else [f"s{i}" for i in range(2 * diploids)]
+    names = NAMES if diploids is None else [f"s{i}" for i in range(sum(diploids))]
     for table, labels in ((tables.individuals, names), (tables.populations, POPULATIONS)):
         table.clear()
         table.metadata_schema = tskit.MetadataSchema.permissive_json()

@@ -1,0 +1,1 @@
+"""Tables of posterior means, medians and intervals."""
