@@ -1,0 +1,1 @@
+"""Draws in the formats of other programs."""
