@@ -44,8 +44,8 @@ def _bases(path: FilePath, sequence: bytes, records: Records) -> np.ndarray:
     index = records.positions.astype(np.int64) - 1
     if len(index) and index[-1] >= len(sequence):
         raise InputError(
-            f"{path}: contig {records.contig} has {len(sequence):,} bases, but {records.source} has a variant "
-            f"at {index[-1] + 1:,}. Give the whole contig, from the same assembly."
+            f"{path}: contig {records.contig} has {len(sequence):,} bases, but {records.source} has a "
+            f"variant at {index[-1] + 1:,}. Give the whole contig, from the same assembly."
         )
     bases = np.frombuffer(b"N" + sequence, dtype="S1")[index + 1]
     return np.strings.upper(bases.astype("U1"))

@@ -20,19 +20,20 @@ def apply_callability(
     coverage = records.coverage
     own_masks = masks.of_haplotypes(records.contig, records.samples)
     _hide_calls(records, own_masks)
-    uncalled = missingness.known_uncalled(coverage, own_masks)
     hidden = intervals.union(
         flanks,
         intervals.complement(intervals.union([start, end])),
         masks.uncallable(records.contig),
-        intervals.shared_by(uncalled, len(uncalled) - 1),
+        intervals.in_all_but_one(missingness.known_uncalled(coverage, own_masks)),
     )
     hidden = intervals.union(hidden, _unrecorded(records, hidden, start, end))
     records.keep_sites(~intervals.contains(hidden, records.positions), "at an uncallable base")
     records.keep_sites(varies(records.calls), INVARIANT)
 
     callable_bases = intervals.zero_inside(hidden, start, end)
-    discarded = records.discarded[~intervals.contains(hidden, records.discarded)]
+    discarded = np.setdiff1d(
+        records.discarded[~intervals.contains(hidden, records.discarded)], records.positions
+    )
     visibility = callable_bases * kept_share(records.positions, discarded, start, end)
     if len(discarded):
         records.notes.append(
@@ -40,11 +41,14 @@ def apply_callability(
         )
     estimated = None
     if not coverage.exhaustive and coverage.uncalled.any():
-        callable_records = _subset(coverage, ~intervals.contains(hidden, coverage.left))
-        paired = missingness.has_called_pair(callable_records, own_masks)
-        visibility *= kept_share(callable_records.left[paired], callable_records.left[~paired], start, end)
-        estimated = missingness.estimate(_subset(callable_records, paired), own_masks, start, end)
-    measured = missingness.measure(uncalled, callable_bases, records.positions)
+        # A SNP that was discarded for its missing calls has lowered the visibility already.
+        passed = _subset(
+            coverage, ~intervals.contains(hidden, coverage.left) & ~np.isin(coverage.left, discarded)
+        )
+        paired = missingness.has_called_pair(passed, own_masks)
+        visibility *= kept_share(passed.left[paired], passed.left[~paired], start, end)
+        estimated = missingness.estimate(_subset(passed, paired), own_masks, start, end)
+    measured = missingness.measure(coverage, own_masks, callable_bases, records.positions)
     return visibility, missingness.combine(measured, estimated)
 
 
@@ -67,12 +71,23 @@ def _unrecorded(records: Records, hidden: np.ndarray, start: int, end: int) -> n
     if coverage.exhaustive:
         return intervals.complement(intervals.union(np.column_stack([coverage.left, coverage.right])))
     positions = coverage.left[~intervals.contains(hidden, coverage.left)]
-    gaps = long_gaps(positions, intervals.zero_inside(hidden, start, end), records.calls)
+    gaps, doubtful = long_gaps(positions, intervals.zero_inside(hidden, start, end), records.calls)
     if len(gaps):
-        lengths = gaps[:, 1] - gaps[:, 0]
-        left, right = gaps[lengths.argmax()]
         records.notes.append(
-            f"{lengths.sum():,.0f} bases in {len(gaps)} gap(s) have far too few records for the diversity "
-            f"around them and are treated as uncallable. The longest is {left:,.0f}-{right - 1:,.0f}."
+            f"{_describe(gaps)} have far too few records for the diversity around them, and are uncallable."
+        )
+    if len(doubtful):
+        records.notes.append(
+            f"{_describe(doubtful)} have almost no records. Recent common ancestry can do that in this "
+            "sample, so they count as callable; give --exclude if they were not."
         )
     return gaps
+
+
+def _describe(gaps: np.ndarray) -> str:
+    lengths = gaps[:, 1] - gaps[:, 0]
+    left, right = gaps[lengths.argmax()]
+    where = f"at {left:,.0f}-{right - 1:,.0f}"
+    return f"{lengths.sum():,.0f} bases " + (
+        f"in {len(gaps)} gaps (the longest {where})" if gaps[1:].size else where
+    )

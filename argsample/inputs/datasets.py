@@ -65,7 +65,8 @@ def read_datasets(
     if ancestral is not None and not own_ancestral:
         add_ancestral_bases(ancestral, contigs)
     names = dict.fromkeys(contigs[0].samples.names)
-    masks = read_masks(include, exclude, sample_masks, [records.contig for records in contigs], names)
+    contig_names = [records.contig for records in contigs]
+    masks = read_masks(include, exclude, sample_masks, contig_names, names, is_subset=samples is not None)
     datasets: list[Dataset] = []
     unusable: dict[str, UnusableContig] = {}
     for records in contigs:

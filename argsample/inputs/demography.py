@@ -12,7 +12,7 @@ import numpy as np
 from argsample.data import Steps
 from argsample.errors import InputError
 from argsample.inputs.files import FilePath, read_lines
-from argsample.inputs.tables import read_numeric_rows
+from argsample.inputs.tables import find_column, read_numeric_rows
 from argsample.inputs.wording import listing
 
 if TYPE_CHECKING:
@@ -38,10 +38,16 @@ def _from_table(path: FilePath) -> dict[float, float]:
     """Each size holds from its time back to the next row's."""
     sizes: dict[float, float] = {}
     previous = 0.0
-    for row in read_numeric_rows(path, LAYOUT)[1]:
-        time, size = row.number(0, "the time"), row.number(1, "the size")
-        if row.fields[2:] not in ([], ["0"]):
-            raise row.error(f"the row has more than a time and a size. Give one population's {LAYOUT}.")
+    header, rows = read_numeric_rows(path, LAYOUT)
+    time_column, size_column = find_column(header, "time|gen"), find_column(header, r".*size|ne?\b")
+    if time_column is None or size_column is None:
+        time_column, size_column, population_column = 0, 1, 2
+    else:
+        population_column = find_column(header, "(pop|population|deme)$") or len(header)
+    for row in rows:
+        time, size = row.number(time_column, "the time"), row.number(size_column, "the size")
+        if row.fields[population_column : population_column + 1] not in ([], ["0"]):
+            raise row.error(f"the row is for a population other than 0. Give one population's {LAYOUT}.")
         if time < previous or (time > 0 and not sizes):
             raise row.error("times must start at 0 and rise. Each size holds from its time backwards.")
         if size <= 0:
@@ -60,8 +66,8 @@ def _as_graph(source: FilePath | demes.Graph | msprime.Demography, name: str) ->
         return source.to_demes() if text is None else demes.loads(text)  # type: ignore[union-attr]
     except Exception as error:  # demes and its YAML parser raise many kinds
         raise InputError(
-            f"{name} is not a valid demes model: {' '.join(str(error).split())}. Correct it so that the oldest "
-            "epoch has a constant size and nothing is instantaneous, or give a table of time and size."
+            f"{name} is not a valid demes model: {' '.join(str(error).split())}. Correct it so that the "
+            "oldest epoch has a constant size and nothing is instantaneous, or give a table of time and size."
         ) from error
 
 

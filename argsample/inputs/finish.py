@@ -54,7 +54,7 @@ def finish(
         genotype_likelihoods=records.likelihoods,
         ancestral=ancestral,
         tally=tally,
-        notes=(*records.notes, *masks.notes),
+        notes=tuple(records.notes),
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,14 +32,19 @@ def contains(intervals: np.ndarray, x: np.ndarray) -> np.ndarray:
     return np.searchsorted(intervals.ravel(), x, side="right") % 2 == 1
 
 
-def shared_by(sets: Sequence[np.ndarray], least: int) -> np.ndarray:
-    """What at least `least` of the sets cover."""
-    if sum(len(each) > 0 for each in sets) < least:
-        return EMPTY
-    ends = np.concatenate(sets).ravel()
-    order = np.argsort(ends, kind="stable")
-    deep = np.flatnonzero(np.cumsum(1 - 2 * (order % 2)) >= least)
-    return union(np.column_stack([ends[order[deep]], ends[order[deep + 1]]]))
+def intersection(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return complement(union(complement(first), complement(second)))
+
+
+def in_all_but_one(sets: Iterable[np.ndarray]) -> np.ndarray:
+    """What at most one of the sets leaves uncovered."""
+    in_all = in_nearly_all = complement(EMPTY)
+    for each in sets:
+        in_nearly_all = union(in_all, intersection(in_nearly_all, each))
+        in_all = intersection(in_all, each)
+        if not len(in_nearly_all):
+            break
+    return in_nearly_all
 
 
 def runs(flags: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ import numpy as np
 from argsample.data import contig_key
 from argsample.errors import InputError
 from argsample.inputs.files import FilePath
-from argsample.inputs.tables import Row, as_number, read_numeric_rows
+from argsample.inputs.tables import Row, as_number, find_column, read_numeric_rows
 from argsample.inputs.wording import listing
 
 LAYOUTS = "a HapMap, Eagle, SHAPEIT or PLINK map, or rows of [contig] start end rate"
@@ -24,7 +24,7 @@ NUMBERED_CONTIGS = {"x": "23"}  # as Eagle and PLINK write it
 
 class Layout(NamedTuple):
     contig: int | None  # the column, if there is one
-    numbers: dict[str, int]  # what each column that is read holds
+    numbers: dict[str, int]  # the columns to read, by what they hold: the positions, then the value
     shift: int = 0  # added to positions
 
     @property
@@ -54,18 +54,21 @@ def read_map_file(path: FilePath, contig: str, genetic_map_allowed: bool) -> tup
 
 
 def _layout(header: list[str], rows: list[Row]) -> Layout:
+    position = find_column(header, r"p?pos|bp|physical")
+    centimorgans = find_column(header, r"gpos|(?!.*(rate|mb)).*cm")
+    if position is not None and centimorgans is not None:
+        return _genetic(find_column(header, "chr"), position, centimorgans)
     width = len(rows[0].fields)
     if width not in (3, 4):
         raise rows[0].error(f"a map has 3 or 4 columns, and this row has {width}. Give {LAYOUTS}.")
     table = np.array([list(map(as_number, row.fields)) for row in rows if len(row.fields) == width], float)
     is_text = np.isnan(table).mean(axis=0) > 0.5
-    titled = [column for column, name in enumerate(header) if name.startswith("chr")]
     start, end, last = table[:, -3:].T
     if width == 4 and (is_text[1] or (not header and np.all((last % 1 == 0) & (last > end)))):
         return PLINK
-    if width == 3 and (named := [*np.flatnonzero(is_text[:2]), *titled]) and named[0] < 2:
-        return _genetic(int(named[0]), 1 - int(named[0]), 2)
-    if np.mean(end > start) > 0.5 and not any(name.startswith("pos") for name in header):
+    if width == 3 and is_text[:2].any():
+        return _genetic(0, 1, 2) if is_text[0] else _genetic(1, 0, 2)
+    if np.mean(end > start) > 0.5:
         return BEDGRAPH if width == 4 else SINGER
     # SHAPEIT's middle column is a rate or a contig's number. Neither is needed.
     return HAPMAP if width == 4 else _genetic(None, 0, 2)
@@ -87,7 +90,9 @@ def _numbers(path: FilePath, rows: Iterable[Row], layout: Layout, contig: str, w
         seen[name] = None
         if (key := key_of(name)) in keys:
             found[key].append(row.line)
-            found[key].extend([row.number(column, meaning) for meaning, column in layout.numbers.items()])
+            *positions, (meaning, column) = layout.numbers.items()
+            found[key].extend(row.number(at, name, is_position=layout != SINGER) for name, at in positions)
+            found[key].append(row.number(column, meaning))
     for wanted in keys:
         if wanted in found:
             return np.array(found[wanted]).reshape(-1, 1 + len(layout.numbers))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -26,7 +27,6 @@ class Masks:
     include: Bed | None
     exclude: Bed
     by_sample: dict[str, Bed]
-    notes: list[str]
 
     def uncallable(self, contig: str) -> np.ndarray:
         excluded = _on(self.exclude, contig)
@@ -49,15 +49,21 @@ def read_masks(
     sample_masks: FilePath | Mapping[str, FilePath] | None,
     contigs: list[str],
     names: Collection[str],
+    is_subset: bool,
 ) -> Masks:
-    read = cache(lambda path: _read_bed(path, contigs))
+    """`names` are the samples that are read; `is_subset` says that the input may have others."""
     paths = {} if sample_masks is None else _mask_paths(sample_masks, names)
     unused = [name for name in paths if name not in names]
+    unmasked = [name for name in names if name not in paths]
+    if unused and unmasked and not is_subset:
+        raise InputError(
+            f"--sample-masks names {listing(unused)}, which the input lacks, while {listing(unmasked)} "
+            "have no mask. Correct the names, or delete those rows."
+        )
     return Masks(
-        None if include is None else read(include),
-        {} if exclude is None else read(exclude),
-        {name: read(path) for name, path in paths.items() if name in names},
-        [f"The masks of {listing(unused)} match no sample that is read."] if unused else [],
+        None if include is None else _read_bed(include, contigs),
+        {} if exclude is None else _read_bed(exclude, contigs),
+        {name: _read_bed(path, contigs) for name, path in paths.items() if name in names},
     )
 
 
@@ -73,7 +79,9 @@ def _mask_paths(given: FilePath | Mapping[str, FilePath], names: Collection[str]
             if name in names and (len(row.fields) != 2 or name in paths):
                 raise row.error(f"'{name}' needs one row with two columns: the name and a BED file's path.")
             beside = Path(given).parent / row.fields[-1]
-            paths[name] = beside if beside.exists() else row.fields[-1]
+            path = beside if os.path.exists(beside) else row.fields[-1]
+            if name in names or (name and Path(path).suffix):  # anything else is a title or a header
+                paths[name] = path
     if not any(name in names for name in paths):
         raise InputError(
             f"{source} names none of the samples ({listing(names)}). Give rows of sample name and BED path."
@@ -90,7 +98,7 @@ def _read_bed(path: FilePath, contigs: list[str]) -> Bed:
         if row.fields[0] in ("track", "browser"):
             continue
         seen[row.fields[0]] = None
-        left, right = row.number(1, "the start"), row.number(2, "the end")
+        left, right = row.number(1, "the start", is_position=True), row.number(2, "the end", is_position=True)
         if not 0 <= left <= right or left % 1 or right % 1:
             raise row.error(
                 f"{row.fields[1]} to {row.fields[2]} is no interval. Give whole numbers, 0 <= start <= end."

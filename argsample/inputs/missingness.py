@@ -17,38 +17,40 @@ LONG_INTERVAL = 200  # bases; shorter uncalled intervals are averaged over their
 MOST_CELLS = 1 << 25  # windows x haplotypes that the ends of intervals may add
 
 
-def known_uncalled(coverage: Coverage, masks: list[np.ndarray]) -> list[np.ndarray]:
-    """For each haplotype, the intervals in which it certainly has no call."""
-    if not coverage.exhaustive or not coverage.uncalled.any():
-        return masks
-    runs = map(intervals.runs, coverage.columns(len(masks)))
-    return [
-        intervals.union(mask, np.column_stack([coverage.left[run[:, 0]], coverage.right[run[:, 1] - 1]]))
-        for mask, run in zip(masks, runs, strict=True)
-    ]
+def known_uncalled(coverage: Coverage, masks: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """For each haplotype in turn, the intervals in which it certainly has no call."""
+    for mask, uncalled in zip(masks, coverage.columns(len(masks)), strict=True):
+        if coverage.exhaustive:
+            first, stop = intervals.runs(uncalled).T
+            mask = intervals.union(mask, np.column_stack([coverage.left[first], coverage.right[stop - 1]]))
+        yield mask
 
 
-def measure(uncalled: list[np.ndarray], callable_bases: Steps, sites: np.ndarray) -> Missingness | None:
-    every = np.concatenate(uncalled)
-    if not len(every):
+def measure(
+    coverage: Coverage, masks: list[np.ndarray], callable_bases: Steps, sites: np.ndarray
+) -> Missingness | None:
+    """The exact shares of the bases that are known to be uncalled."""
+    if not any(map(len, masks)) and not (coverage.exhaustive and coverage.uncalled.any()):
         return None
     span = callable_bases.edges[[0, -1]]
     # Distances count callable bases only.
     ruler = callable_bases.edges, callable_bases.cumulative(callable_bases.edges)
-    lengths = np.diff(np.interp(every, *ruler), axis=1)[:, 0]
-    long = np.flatnonzero(lengths >= LONG_INTERVAL)
-    long = long[np.argsort(-lengths[long], kind="stable")[: MOST_CELLS // (2 * len(uncalled))]]
-    cuts = np.concatenate([every[long].ravel(), np.floor(sites[SITES_PER_WINDOW::SITES_PER_WINDOW]), span])
+
+    def length(pairs: np.ndarray) -> np.ndarray:
+        return np.diff(np.interp(pairs, *ruler), axis=1)[:, 0]
+
+    long = np.concatenate([own[length(own) >= LONG_INTERVAL] for own in known_uncalled(coverage, masks)])
+    long = long[np.argsort(-length(long), kind="stable")[: MOST_CELLS // (2 * len(masks))]]
+    cuts = np.concatenate([long.ravel(), np.floor(sites[SITES_PER_WINDOW::SITES_PER_WINDOW]), span])
     edges = np.unique(np.clip(cuts, *span))
     marks = np.interp(edges, *ruler)
     width = np.diff(marks)
-    share = np.zeros((len(width), len(uncalled)), dtype=np.float32)
-    for haplotype, own in enumerate(uncalled):
+    share = np.zeros((len(width), len(masks)), dtype=np.float32)
+    for haplotype, own in enumerate(known_uncalled(coverage, masks)):
         inside = intervals.union(np.interp(own, *ruler))
         if len(inside):
-            called = intervals.zero_inside(inside, marks[0], marks[-1])
-            called_bases = np.diff(called.cumulative(marks))
-            share[:, haplotype] = 1 - np.divide(called_bases, width, out=np.ones_like(width), where=width > 0)
+            called = np.diff(intervals.zero_inside(inside, marks[0], marks[-1]).cumulative(marks))
+            share[:, haplotype] = 1 - np.divide(called, width, out=np.ones_like(width), where=width > 0)
     return Missingness(edges, share.clip(0, 1))
 
 

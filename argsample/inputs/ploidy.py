@@ -41,29 +41,33 @@ def phase_sets(records: Records) -> np.ndarray | None:
         block[(copies == copies[0]).all(axis=0)] = 0
         for site, individual in np.argwhere((block != 0) & (samples.ploidy > 2))[:1]:
             raise InputError(
-                f"{records.place}, position {records.positions[rows][site]:.0f}: '{samples.names[individual]}' "
-                f"has ploidy {samples.ploidy[individual]} and a heterozygous call that is not fully phased. "
-                "Phase is sampled for diploids only. Phase the sample, or leave it out with --samples."
+                f"{records.place}, position {records.positions[rows][site]:.0f}: "
+                f"'{samples.names[individual]}' has ploidy {samples.ploidy[individual]} and an unphased "
+                "heterozygous call. Phase is sampled for diploids only. Phase the sample along the whole "
+                "contig, or leave it out with --samples."
             )
         own_label = np.arange(*rows.indices(len(labels)), dtype=np.int32)[:, None] + 1
         block[:] = np.where(block == UNPHASED, own_label, np.where(block > 0, block + len(labels), 0))
     return labels if labels.any() else None
 
 
-def note_inbred_lines(records: Records) -> None:
-    polyploid = records.samples.ploidy > 1
-    if not polyploid.any():
-        return
+def count_heterozygotes(records: Records) -> tuple[np.ndarray, np.ndarray]:
+    """Each individual's heterozygous calls at a sample of the sites, and the number under random mating."""
     calls = spread_rows(records.calls, max(200, 1_000_000 // records.calls.shape[1]))
     copies = _copies(calls, records.samples)
     expected = np.einsum("s,si->i", heterozygosity(calls), (copies >= 0).all(axis=0))
-    judged = polyploid & (expected >= LEAST_EXPECTED_HETEROZYGOTES)
-    inbred = judged & (_heterozygous(copies).sum(axis=0) < INBRED_HETEROZYGOSITY * expected)
+    return _heterozygous(copies).sum(axis=0), expected * (records.samples.ploidy > 1)
+
+
+def note_inbred_lines(records: Records) -> None:
+    polyploid = records.samples.ploidy > 1
+    observed, expected = count_heterozygotes(records)
+    inbred = (expected >= LEAST_EXPECTED_HETEROZYGOTES) & (observed < INBRED_HETEROZYGOSITY * expected)
     # In a short region some outbred individuals are homozygous too, but not three in four.
-    if 4 * inbred.sum() >= 3 * polyploid.sum():
+    if inbred.any() and 4 * inbred.sum() >= 3 * polyploid.sum():
         records.notes.append(
-            f"{inbred.sum()} of {polyploid.sum()} individuals have almost no heterozygous calls and look like "
-            "inbred lines. Their identical copies suggest a tiny recent population; "
+            f"{inbred.sum()} of {polyploid.sum()} individuals have almost no heterozygous calls and look "
+            "like inbred lines. Their identical copies suggest a tiny recent population; "
             "--collapse-inbred makes each line one haplotype."
         )
 
@@ -83,7 +87,8 @@ def collapse_lines(records: Records) -> None:
         flags = np.unpackbits(coverage.uncalled[rows], axis=1)
         uncalled[rows] = np.packbits(_copies(flags, samples).all(axis=0), axis=1)
     if records.likelihoods is not None:
-        homozygous = records.likelihoods[:, samples.ploidy == 2][:, :, [0, 2, 1]] * np.float32([1, 1, 0])
+        homozygous = records.likelihoods[:, samples.ploidy == 2][:, :, [0, 2, 1]]
+        homozygous[:, :, 2] = 0
         largest = homozygous.max(axis=2, keepdims=True)
         records.likelihoods[:, samples.ploidy == 2] = homozygous / np.where(largest > 0, largest, np.nan)
         records.likelihoods[calls == MISSING] = np.nan

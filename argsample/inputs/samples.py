@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from argsample.data import Samples
 from argsample.errors import InputError
-from argsample.inputs.files import FilePath, read_lines
+from argsample.inputs.files import FilePath
 from argsample.inputs.records import Request
 from argsample.inputs.tables import Row, as_number, read_rows
 from argsample.inputs.wording import listing
@@ -107,9 +107,8 @@ def _labels(given: FilePath | Mapping[str, str], names: list[str], known: Collec
 def _read_table(path: FilePath, known: Collection[str], with_ages: bool) -> SampleTable:
     table = SampleTable(str(path))
     # A name may hold a space or a comma, so a line that is a whole name is not split.
-    whole = {number: line.strip() for number, line in enumerate(read_lines(path), start=1)}
     rows = [
-        row._replace(fields=[whole[row.line]], commented=False) if whole[row.line] in known else row
+        row._replace(fields=[row.text], commented=False) if row.text in known else row
         for row in read_rows(path)
     ]
     columns, rows = _split_header(rows, known)
@@ -140,7 +139,7 @@ def _split_header(rows: list[Row], known: Collection[str]) -> tuple[dict[str, in
         words = ["".join(filter(str.isalpha, cell.lower())) for cell in row.fields]
         found = {key: words.index(word) for key in HEADINGS for word in words[::-1] if word in HEADINGS[key]}
         fits = len(row.fields) >= len(rows[-1].fields) and (len(rows[-1].fields) > 1 or len(words) == 1)
-        if fits and ("name" in found or (found and row.commented is False and 0 not in found.values())):
+        if fits and ("name" in found or (found and 0 not in found.values())):
             columns, start = {"name": 0} | found, index + 1
     return columns, [row for row in rows[start:] if not row.commented]
 

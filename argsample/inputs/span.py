@@ -22,7 +22,7 @@ def choose_span(records: Records, region: Region | None) -> tuple[int, int, np.n
     if records.whole and high is not None:
         first, last, reach = low, high, 0.0
     elif len(coverage.left):
-        first, last = max(math.floor(coverage.left[0]), low), math.ceil(coverage.right.max())
+        first, last = max(math.floor(coverage.left[0]), low), max(math.ceil(coverage.right.max()), low + 1)
         count = len(records.positions) if coverage.exhaustive else len(coverage.left)
         reach = SHORT_FLANK * (last - first) / max(count, 1)
     elif region.end is not None:
@@ -40,7 +40,8 @@ def choose_span(records: Records, region: Region | None) -> tuple[int, int, np.n
         end = last = min(region.end + 1, high or region.end + 1)
     if start >= end:
         raise InputError(
-            f"The region {region} lies outside {records.place}. Choose one within {low:,}-{(high or end) - 1:,}."
+            f"The region {region} lies outside {records.place}. "
+            f"Choose one within {low:,}-{(high or end) - 1:,}."
         )
     if start > (region.start or start) or end <= (region.end or 0):
         records.notes.append(f"The region is cut to {start:,}-{end - 1:,}, where the input's contig lies.")

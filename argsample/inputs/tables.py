@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import math
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -17,19 +18,28 @@ SNIFFED_LINES = 50
 class Row(NamedTuple):
     path: FilePath
     line: int
+    text: str
     fields: list[str]  # stripped, with no empty ones at the end
     commented: bool  # the line began with '#', which `fields` leaves out
+    separator: str | None  # None for white space
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.path}, line {self.line}: {message}")
 
-    def number(self, column: int, meaning: str) -> float:
+    def number(self, column: int, meaning: str, is_position: bool = False) -> float:
         if column >= len(self.fields):
             raise self.error(f"{meaning} is absent. Give it in column {column + 1}.")
         value = as_number(self.fields[column])
         if value is None:
             raise self.error(
                 f"{meaning} is '{self.fields[column]}', which is not a number. Write it like 1500 or 1.5e-8."
+            )
+        # Spreadsheets write semicolons where the comma is the decimal mark, and 1.500 means 1500.
+        suspect = "." in self.fields[column] and (is_position or self.separator == ";")
+        if suspect and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", self.fields[column]):
+            raise self.error(
+                f"{meaning} is '{self.fields[column]}', whose point may mark thousands. "
+                "Write positions as whole numbers, and save the table with tabs and no thousands separators."
             )
         return value
 
@@ -48,6 +58,10 @@ def read_rows(path: FilePath) -> Iterator[Row]:
     head = list(islice(lines, SNIFFED_LINES))
     separator = _separator([line for line in head if line.strip() and not line.startswith("#")])
     for number, line in enumerate(chain(head, lines), start=1):
+        if "\0" in line:
+            raise InputError(
+                f"{path}, line {number} holds a NUL byte. Save the table as plain text in UTF-8."
+            )
         if '"' in line:
             line = line if separator else line.strip().replace("\t", " ")
             cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
@@ -60,7 +74,7 @@ def read_rows(path: FilePath) -> Iterator[Row]:
         while fields and not fields[-1]:
             fields.pop()
         if fields:
-            yield Row(path, number, fields, commented)
+            yield Row(path, number, line.strip(), fields, commented, separator)
 
 
 def _separator(lines: list[str]) -> str | None:
@@ -73,7 +87,7 @@ def _separator(lines: list[str]) -> str | None:
 
 def read_numeric_rows(path: FilePath, layout: str) -> tuple[list[str], Iterator[Row]]:
     """The lower-cased header, if any, and the data rows: those from the first that holds two numbers."""
-    rows = (Row(row.path, row.line, " ".join(row.fields).split(), row.commented) for row in read_rows(path))
+    rows = (row._replace(fields=" ".join(row.fields).split()) for row in read_rows(path))
     preamble: list[Row] = []
     for first in islice(rows, 10 * SNIFFED_LINES):
         if not first.commented and _count_numbers(first) >= 2:
@@ -82,13 +96,18 @@ def read_numeric_rows(path: FilePath, layout: str) -> tuple[list[str], Iterator[
     else:
         raise InputError(f"{path} holds no rows of numbers. Give {layout}.")
     alike = [row for row in preamble if len(row.fields) == len(first.fields)]
-    header = alike[-1] if alike else None
-    if header and _count_numbers(header):
-        if header is preamble[-1] and not header.commented:
-            raise header.error(f"'{' '.join(header.fields)}' is neither a header nor data. Give {layout}.")
-        header = None
-    names = [name.lower() for name in header.fields] if header else []
+    for row in preamble[-1:]:
+        # A damaged first row must not pass for a title.
+        resembles = row in alike or row.fields[0] == first.fields[0] or _count_numbers(row) == len(row.fields)
+        if resembles and _count_numbers(row) and not row.commented:
+            raise row.error(f"'{' '.join(row.fields)}' is neither a header nor data. Give {layout}.")
+    names = [name.lower() for name in alike[-1].fields] if alike and not _count_numbers(alike[-1]) else []
     return names, chain([first], (row for row in rows if not row.commented))
+
+
+def find_column(header: list[str], pattern: str) -> int | None:
+    """The first column whose name starts with the regular expression."""
+    return next((column for column, name in enumerate(header) if re.match(pattern, name)), None)
 
 
 def _count_numbers(row: Row) -> int:

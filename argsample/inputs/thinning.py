@@ -10,10 +10,13 @@ import numpy as np
 
 from argsample.errors import InputError
 from argsample.inputs.calls import distinct_haplotypes, spread_rows
+from argsample.inputs.ploidy import count_heterozygotes, first_haplotypes
 from argsample.inputs.records import Records
 
 MOST_CELLS = 4_000_000
-LEAST_INDIVIDUALS = 8
+LEAST_HAPLOTYPES = 12
+OUTBRED_HETEROZYGOSITY = 0.5  # of that expected from the allele frequencies
+MOSTLY_DISTINCT = 0.65  # duplicating every sample leaves half
 LEAST_EXPECTED = 8
 REFUSED_SHARE = 0.1  # of the rare variants that a flat spectrum has
 NOTED_SHARE = 0.25  # of the singletons that a constant population has
@@ -21,46 +24,47 @@ LEAST_NOTED_SITES = 500
 
 
 def check_not_thinned(records: Records) -> None:
-    owner = records.samples.owner
-    calls = spread_rows(records.calls, max(2_000, MOST_CELLS // len(owner)))
-    carriers = _carriers(calls, owner)
-    if _missing_class(carriers):
-        # A duplicated sample turns its singletons into doubletons, so look again without the copies.
+    calls = spread_rows(records.calls, max(2_000, MOST_CELLS // records.calls.shape[1]))
+    observed, expected = count_heterozygotes(records)
+    if observed.sum() < OUTBRED_HETEROZYGOSITY * expected.sum():
+        # An inbred line's singletons look like doubletons.
+        calls = calls[:, first_haplotypes(records.samples)]
+    carriers = _carriers(calls)
+    if most := _missing_class(carriers):
+        # So do those of a sample that is present twice.
         distinct = distinct_haplotypes(calls)
-        carriers = _carriers(calls[:, distinct], owner[distinct])
-        if most := _missing_class(carriers):
-            raise InputError(
-                f"{records.place} looks thinned, as by a genotyping array or a frequency filter: almost none "
-                f"of its {len(records.calls):,} variants has {most} or fewer carriers, though such variants "
-                "are the commonest in sequence data. Ages would be confidently wrong. Use unfiltered calls, "
-                "or state the share of all variants that was kept with --variant-fraction."
-            )
-    if len(carriers) >= LEAST_NOTED_SITES and carriers.shape[1] >= LEAST_INDIVIDUALS:
-        private = np.mean(carriers.sum(axis=1) <= 1)
-        if private < NOTED_SHARE / np.sum(1 / np.arange(1, len(owner))):
+        if distinct.mean() < MOSTLY_DISTINCT:
+            most = _missing_class(_carriers(calls[:, distinct]))
+    if most:
+        raise InputError(
+            f"{records.place} looks thinned, as by a genotyping array or a frequency filter: almost none "
+            f"of its {len(records.calls):,} variants has a minor allele count of {most} or less, though such "
+            "variants are the commonest in sequence data. Ages would be confidently wrong. Use unfiltered "
+            "calls, or state the share of all variants that was kept with --variant-fraction."
+        )
+    if len(carriers) >= LEAST_NOTED_SITES and carriers.shape[1] >= LEAST_HAPLOTYPES:
+        singletons = np.mean(carriers.sum(axis=1) == 1)
+        if singletons < NOTED_SHARE / np.sum(1 / np.arange(1, carriers.shape[1])):
             records.notes.append(
-                f"Only {private:.1%} of the variants are private to one individual. A bottleneck or deep "
+                f"Only {singletons:.1%} of the variants are singletons. A bottleneck, relatives or deep "
                 "structure can do that; if the variants were thinned instead, give --variant-fraction."
             )
 
 
-def _carriers(calls: np.ndarray, owner: np.ndarray) -> np.ndarray:
-    """bool [sites, individuals]: who has the rarer allele. An inbred line counts once."""
-    zero, other = calls == 0, calls > 0
-    rarer = np.where((other.sum(axis=1) <= zero.sum(axis=1))[:, None], other, zero)
-    _, first, copies = np.unique(owner, return_index=True, return_counts=True)
-    carriers = rarer[:, first]
-    for copy in range(1, copies.max()):
-        carriers |= rarer[:, first + np.minimum(copy, copies - 1)]
+def _carriers(calls: np.ndarray) -> np.ndarray:
+    """bool [sites, haplotypes]: which have the rarer allele."""
+    carriers = calls > 0
+    flipped = carriers.sum(axis=1) > (calls == 0).sum(axis=1)
+    carriers[flipped] = calls[flipped] == 0
     return carriers
 
 
 def _missing_class(carriers: np.ndarray) -> int:
     """The largest k for which variants with up to k carriers are plainly lacking, or 0."""
-    if carriers.shape[1] < LEAST_INDIVIDUALS:
+    if carriers.shape[1] < LEAST_HAPLOTYPES:
         return 0
     counts = carriers.sum(axis=1)
-    at_most = np.cumsum(np.bincount(counts, minlength=carriers.shape[1] + 1))
+    at_most = np.cumsum(np.bincount(counts[counts > 0], minlength=carriers.shape[1] + 1))
     for most in range(max(1, carriers.shape[1] // 8), 0, -1):
         needed = max(LEAST_EXPECTED, at_most[most] / REFUSED_SHARE)
         if (at_most[3 * most] - at_most[most]) / 2 >= needed:

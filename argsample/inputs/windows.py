@@ -35,8 +35,7 @@ def window_edges(positions: np.ndarray, starts: np.ndarray, start: float, end: f
 
 
 def kept_share(kept: np.ndarray, lost: np.ndarray, start: float, end: float) -> Steps:
-    """The local share of positions that were kept. Positive at every one that was."""
-    lost = np.setdiff1d(lost, kept)
+    """The local share of positions that were kept, which is positive at each of them. None is also lost."""
     if not len(lost):
         return Steps.constant(1.0, start, end)
     positions = np.union1d(kept, lost)

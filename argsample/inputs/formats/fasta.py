@@ -102,6 +102,7 @@ def _read_columns(
         check_size(str(path), len(rows) * len(rows[0]))
     if first > length:
         raise InputError(
-            f"{path} has {length:,} columns, and none from position {first:,} on. Check the file and the region."
+            f"{path} has {length:,} columns, and none from position {first:,} on. "
+            "Check the file and the region."
         )
     return names, rows, ploidy, first, length

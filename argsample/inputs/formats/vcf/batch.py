@@ -11,11 +11,12 @@ import numpy as np
 from argsample.data import MISSING
 from argsample.errors import InputError
 from argsample.inputs.calls import varies
-from argsample.inputs.formats import vcf_fields
 from argsample.inputs.formats.arrays import ABSENT
-from argsample.inputs.formats.vcf_alleles import REFERENCE, SNP, Layout, classify
-from argsample.inputs.formats.vcf_file import last_base
-from argsample.inputs.records import INVARIANT, UNPHASED, Coverage, Request
+from argsample.inputs.formats.vcf import fields
+from argsample.inputs.formats.vcf.alleles import REFERENCE, SNP, Layout, classify
+from argsample.inputs.formats.vcf.merge import merge_into
+from argsample.inputs.formats.vcf.stream import last_base
+from argsample.inputs.records import INVARIANT, Coverage, Request
 
 if TYPE_CHECKING:
     from cyvcf2 import Variant
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Batch:
-    """Each sample has as many slots as the widest call in the batch, since ploidy is known only at the end."""
+    """Each sample has as many slots as the widest call here, since ploidy is known only at the end."""
 
     positions: np.ndarray
     alleles: list[tuple[str, ...]]
@@ -48,13 +49,13 @@ def read_batch(
     passed = np.array([record.FILTER is None for record in records])
     is_snp = np.array([layout.kind == SNP for layout in layouts])
     is_reference = np.array([layout.kind == REFERENCE for layout in layouts])
-    raw, phased = vcf_fields.genotypes(records, num_samples)
+    raw, phased = fields.genotypes(records, num_samples)
     ploidy = _ploidy(raw)
     calls = _recode(source, records, layouts, raw)
     flat = calls.reshape(len(calls), -1)
     phase = None
     if not phased.all() or any("PS" in record.FORMAT for record in records):
-        phase = vcf_fields.phase_labels(records, calls, phased, phase_sets)
+        phase = fields.phase_labels(records, calls, phased, phase_sets)
 
     tally = Counter(layout.kind for layout in layouts if layout.kind != SNP)
     tally["failed FILTER"] = int(np.sum(is_snp & ~passed))
@@ -64,7 +65,7 @@ def read_batch(
     is_first = np.diff(positions[rows], prepend=-1) > 0
     leaders = rows[is_first][np.cumsum(is_first) - 1]
     for leader, row in zip(leaders[~is_first], rows[~is_first], strict=True):
-        alleles[leader] = _merge(calls, phase, leader, row, alleles[leader], alleles[row])
+        alleles[leader] = merge_into(calls, phase, leader, row, alleles[leader], alleles[row])
     tally["merged with a SNP at the same position"] = int(np.sum(~is_first))
     sites = rows[is_first & varies(flat)[rows]]
     tally[INVARIANT] = int(is_first.sum()) - len(sites)
@@ -111,8 +112,8 @@ def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.
     highest = raw.reshape(len(raw), -1).max(axis=1)
     for row in np.flatnonzero(highest >= [len(layout.recode) for layout in layouts])[:1]:
         raise InputError(
-            f"{source}, record {records[row].CHROM}:{records[row].POS}: a genotype has allele {highest[row]}, "
-            f"but ALT lists {len(records[row].ALT)}. Correct or remove the record."
+            f"{source}, record {records[row].CHROM}:{records[row].POS}: a genotype has allele "
+            f"{highest[row]}, but ALT lists {len(records[row].ALT)}. Correct or remove the record."
         )
     calls = raw.astype(np.int8)
     for row, layout in enumerate(layouts):
@@ -120,39 +121,6 @@ def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.
             # The two negative codes index from the end, and so stay as they are.
             calls[row] = np.array([*layout.recode, ABSENT, MISSING], dtype=np.int8)[raw[row]]
     return calls
-
-
-def _merge(
-    calls: np.ndarray,
-    phase: np.ndarray | None,
-    leader: int,
-    row: int,
-    bases: tuple[str, ...],
-    row_bases: tuple[str, ...],
-) -> tuple[str, ...]:
-    """Adds one part of a split multi-allelic record to the first. In each part, 0 means 'not this allele'."""
-    bases = tuple(dict.fromkeys(bases + row_bases))
-    recode = np.array([0, *(bases.index(base) for base in row_bases[1:]), ABSENT, MISSING], dtype=np.int8)
-    old, new = calls[leader], recode[calls[row]]
-    if phase is not None:
-        old_label, new_label = phase[leader], phase[row]
-        agree = (old_label == new_label) | (old_label == 0) | (new_label == 0)
-        label = np.where(agree, np.where(old_label == 0, new_label, old_label), UNPHASED)
-        if old.shape[1] > 1:
-            # Unphased 0/1 and 0/1 are the genotype 1/2, unless both parts are for one allele.
-            swapped = new.copy()
-            swapped[:, :2] = new[:, 1::-1]
-            better = (label == UNPHASED) & (_agreement(old, swapped) > _agreement(old, new))
-            new[better] = swapped[better]
-        phase[leader] = label
-    merged = np.where((old > 0) | (new > 0), np.maximum(old, new), np.minimum(old, new))
-    calls[leader] = np.where((old > 0) & (new > 0) & (old != new), MISSING, merged)
-    return bases
-
-
-def _agreement(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """For each sample, the slots with the same alternative allele, less those with different ones."""
-    return (((old > 0) & (new > 0)) * np.where(old == new, 1, -1)).sum(axis=1)
 
 
 def _likelihoods(
@@ -169,7 +137,7 @@ def _likelihoods(
         row = sites[index]
         seen = [layouts[row].recode.index(base) for base in np.unique(flat[row]) if base >= 0]
         if len(seen) == 2:
-            values = vcf_fields.likelihoods(records[row], seen[0], seen[1], (raw[row] != ABSENT).sum(axis=1))
+            values = fields.likelihoods(records[row], seen[0], seen[1], (raw[row] != ABSENT).sum(axis=1))
             result[index] = np.nan if values is None else values
     return None if np.isnan(result).all() else result
 
@@ -192,7 +160,7 @@ def _coverage(
     uncalled = calls < 0
     for row in np.flatnonzero(is_reference):
         # GATK writes 0/0 for blocks with no reads at all.
-        if (depth := vcf_fields.numbers(records[row], "DP")) is not None:
+        if (depth := fields.numbers(records[row], "DP")) is not None:
             uncalled[row, depth[:, 0] == 0] = True
     # A failed reference record is an uncallable base. So is a failed variant that follows one: counting it
     # among the discarded SNPs as well would lower the visibility twice.

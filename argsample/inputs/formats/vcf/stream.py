@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from argsample.data import contig_key
 from argsample.errors import InputError
-from argsample.inputs.files import GZIP_MAGIC, FilePath, truncated
+from argsample.inputs.files import GZIP_MAGIC, FilePath, open_bytes, truncated
 from argsample.inputs.records import Request
 
 if TYPE_CHECKING:
@@ -20,22 +22,48 @@ TAIL_BYTES = 1 << 20
 LAST_POSITION = 2**31 - 1  # cyvcf2 holds POS in 32 bits
 
 
-def open_vcf(path: FilePath, samples: list[str] | None = None) -> VCF:
+def open_vcf(path: FilePath) -> VCF:
     from cyvcf2 import cyvcf2
 
     cyvcf2.set_htslib_log_level(0)
     try:
         # An absolute path is never taken for a URL.
-        reader = cyvcf2.VCF(os.path.abspath(path), samples=samples)
+        reader = cyvcf2.VCF(os.path.abspath(path))
         has_samples = bool(reader.samples)
     except Exception as error:  # cyvcf2 raises bare Exceptions
         raise InputError(
-            f"{path}: the header cannot be read. It must start with ##fileformat, with no byte-order mark, and "
-            "end with a tab-separated #CHROM line of unique sample names. Check that it is not truncated."
+            f"{path}: the header cannot be read. It must start with ##fileformat, with no byte-order mark, "
+            "have LF or CRLF line ends, and end with a tab-separated #CHROM line of unique sample names. "
+            "Check that the file is not truncated."
         ) from error
     if not has_samples:
         raise InputError(f"{path} has no sample columns, and so no genotypes. Give a VCF with samples.")
+    declared = contig_lengths(reader)
+    if not (declared and is_indexed(path)):
+        # cyvcf2 ignores a parse error in the first record of an undeclared contig, and then crashes.
+        # htslib declares the contigs of an index itself.
+        for name in dict.fromkeys(line[: line.find(b"\t")] for line in _data_lines(path)):
+            if re.fullmatch(rb"[\w.:|*+#-]+", name) and name.decode() not in declared:
+                reader.add_to_header(f"##contig=<ID={name.decode()}>")
     return reader
+
+
+def keep_samples(path: FilePath, reader: VCF, names: tuple[str, ...]) -> None:
+    """htslib takes a comma-separated list of the samples to keep, or to drop after a '^'."""
+    wanted = set(names)
+    dropped = [name for name in reader.samples if name not in wanted]
+    if any("," in name for name in names) or names[0].startswith("^") or names == ("-",):
+        request = ["^" + ",".join(dropped)]
+    else:
+        request = list(names)
+    # cyvcf2 warns whenever the numbers of names given and kept differ.
+    with warnings.catch_warnings(action="ignore"):
+        reader.set_samples(request)
+    if tuple(reader.samples) != names:
+        raise InputError(
+            f"{path}: samples cannot be chosen when names with commas are both kept and left out. "
+            "Rename them with bcftools reheader."
+        )
 
 
 def check_complete(path: FilePath) -> None:
@@ -85,7 +113,8 @@ def stream_records(path: FilePath, reader: VCF, request: Request) -> Iterator[Va
     names = [name for name in contig_lengths(reader) if contig_key(name) == key]
     records = reader
     if len(names) == 1 and is_indexed(path) and ":" not in names[0]:
-        records = reader(f"{names[0]}:{region.start or 1}-{min(region.end or LAST_POSITION, LAST_POSITION)}")
+        query = reader(f"{names[0]}:{region.start or 1}-{min(region.end or LAST_POSITION, LAST_POSITION)}")
+        records = _quietly(query)
     contig, matches = None, False
     for record in _checked(path, records):
         if contig != record.CHROM:
@@ -95,19 +124,33 @@ def stream_records(path: FilePath, reader: VCF, request: Request) -> Iterator[Va
             yield record
 
 
+def _quietly(query: Iterator[Variant]) -> Iterator[Variant]:
+    """cyvcf2 warns on the first read of a contig that the index lacks."""
+    with warnings.catch_warnings(action="ignore"):
+        first = list(islice(query, 1))
+    yield from chain(first, query)
+
+
 def _checked(path: FilePath, records: Iterator[Variant]) -> Iterator[Variant]:
-    previous = None
+    previous, count = None, 0
     try:
         for record in records:
-            if not record.CHROM and not record.FORMAT:
-                continue  # an empty line
             if not record.FORMAT:
                 raise ValueError("a record has no sample columns")
             yield record
-            previous = record
+            previous, count = record, count + 1
     except Exception as error:  # cyvcf2 raises bare Exceptions
+        if 0 < count == sum(1 for _ in _data_lines(path)):
+            return  # htslib fails on empty lines at the end
         place = "first record" if previous is None else f"record after {previous.CHROM}:{previous.POS}"
         raise InputError(
-            f"{path}: the {place} cannot be read. The file is truncated, or the line is malformed or lacks "
-            "columns. Copy or make the file again, and its index if it has one."
+            f"{path}: the {place} cannot be read. The file is truncated, or the line is empty, lacks "
+            "columns or has stray spaces. Copy or make the file again, and any index."
         ) from error
+
+
+def _data_lines(path: FilePath) -> Iterator[bytes]:
+    """The records of a text VCF. A BCF has none."""
+    with open_bytes(path) as stream:
+        if not stream.readline().startswith(b"BCF"):
+            yield from (line for line in stream if not line.isspace() and not line.startswith(b"#"))

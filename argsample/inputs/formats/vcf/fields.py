@@ -13,9 +13,18 @@ from argsample.inputs.records import UNPHASED
 if TYPE_CHECKING:
     from cyvcf2 import Variant
 
+# htslib's marks among integers.
+MISSING_VALUE = -(2**31)
+END_OF_VALUES = MISSING_VALUE + 1
+NO_PHASE_SET = {"", ".", "nan", str(MISSING_VALUE), str(END_OF_VALUES)}
+
+
+class UnreadableField(Exception):
+    """The header describes a field so that its values cannot be read."""
+
 
 def genotypes(records: list[Variant], num_samples: int) -> tuple[np.ndarray, np.ndarray]:
-    """Allele numbers, int16 [records, samples, ploidy] padded with ABSENT, and whether each call is phased."""
+    """Allele numbers, int16 [records, samples, ploidy] padded with ABSENT, and which calls are phased."""
     uncalled = np.full((num_samples, 2), MISSING, dtype=np.int16)
     arrays = [record.genotype.array() if "GT" in record.FORMAT else uncalled for record in records]
     width = max(array.shape[1] for array in arrays)
@@ -31,13 +40,19 @@ def genotypes(records: list[Variant], num_samples: int) -> tuple[np.ndarray, np.
     return np.ascontiguousarray(stacked[:, :, :-1]), phased
 
 
+def _field(record: Variant, key: str) -> np.ndarray | None:
+    try:
+        return record.format(key) if key in record.FORMAT else None
+    except Exception as error:  # cyvcf2 raises bare Exceptions
+        raise UnreadableField(f"FORMAT/{key} has no valid Type in the header") from error
+
+
 def numbers(record: Variant, key: str) -> np.ndarray | None:
     """float [samples, values], NaN where a value is missing. None if the record has no such numbers."""
-    values = record.format(key) if key in record.FORMAT else None
+    values = _field(record, key)
     if values is None or values.dtype.kind not in "if":
         return None
-    # htslib marks missing integers with the lowest ones.
-    return np.where(values < -(2**31) + 8, np.nan, values)
+    return np.where(values <= END_OF_VALUES, np.nan, values)
 
 
 def phase_labels(
@@ -46,13 +61,14 @@ def phase_labels(
     """The labels of Records.phase. `phase_sets` numbers the PS values met so far, and grows."""
     labels = np.zeros(phased.shape, dtype=np.int32)
     for row, record in zip(labels, records, strict=True):
-        if "PS" in record.FORMAT:
-            values, inverse = np.unique(record.format("PS").ravel()[: len(row)], return_inverse=True)
-            names = [str(value) for value in values.tolist()]
-            known = [name not in ("", ".", "nan") and not name.startswith("-21474836") for name in names]
-            row[:] = np.multiply([phase_sets.setdefault(name, len(phase_sets) + 1) for name in names], known)[
-                inverse
+        if (values := _field(record, "PS")) is not None:
+            distinct, inverse = np.unique(values.reshape(len(row), -1)[:, 0], return_inverse=True)
+            names = map(str, distinct.tolist())
+            numbered = [
+                0 if name in NO_PHASE_SET else phase_sets.setdefault(name, len(phase_sets) + 1)
+                for name in names
             ]
+            row[:] = np.array(numbered)[inverse]
     labels[~phased] = UNPHASED
     ordered = np.zeros(phased.shape, dtype=bool)
     for copy in range(1, calls.shape[2]):

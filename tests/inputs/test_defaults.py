@@ -1,0 +1,142 @@
+"""What is decided without being asked: the span, gaps, lost SNPs, missingness, thinning and inbreeding."""
+
+import msprime
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from argsample.errors import InputError
+from argsample.inputs import diversity, intervals
+from tests.inputs.builders import check_contract, has_note, read, record, share_at, simulate, simulated_array
+
+
+def test_only_short_flanks_join_the_span_and_they_are_uncallable(vcf):
+    path = vcf(*(record(position, "0|1 0|0") for position in range(500, 1500, 10)), contigs={"1": 10**8})
+    dataset = read(path)
+    assert (dataset.start, dataset.end, dataset.sequence_length) == (1, 1491, 10**8 + 1)
+    assert dataset.visibility.at([499, 500]).tolist() == [0, 1]
+    stated = read(path, region="1:400-1,600")
+    assert (stated.start, stated.end, stated.visibility.mean) == (400, 1601, 1)
+
+
+def test_filtered_snps_lower_visibility_where_they_are(vcf):
+    passed = [n < 500 or (n < 1000 and n % 4 > 0) or n >= 1100 for n in range(1300)]
+    dataset = read(vcf(*(record(10 * n + 1, "0|1 0|0", passed=ok) for n, ok in enumerate(passed))))
+    check_contract(dataset)
+    assert dataset.visibility.at([2000, 7500, 10_500, 12_000]).tolist() == [1, 0.75, 0, 1]
+
+
+def test_a_long_gap_and_an_overshoot_are_uncallable():
+    genotypes, positions = simulated_array(8, 1e6)
+    keep = (positions < 4e5) | (positions > 6e5)
+    dataset = read(genotypes[keep], positions=positions[keep], region="1:1-2,000,000")
+    assert dataset.visibility.at([2e5, 5e5, 8e5, 1.5e6]).tolist() == [1, 0, 1, 0]
+    assert len(dataset.positions) == keep.sum() and has_note(dataset, "in 2 gaps")
+
+
+def test_a_sparse_first_arm_is_uncallable_as_a_whole():
+    genotypes, positions = simulated_array()
+    strays = np.sort(np.random.default_rng(1).choice(14_000_000, 18, replace=False)) + 1
+    dataset = read(np.vstack([genotypes[:18], genotypes]), positions=np.append(strays, positions + 14e6))
+    check_contract(dataset)
+    assert dataset.visibility.cumulative(14e6) == 0 and len(dataset.positions) == len(positions)
+
+
+def ordinary_samples(seed):
+    yield simulated_array(2, 1e7, seed, 1e-9)
+    yield simulated_array(4, 3e6, seed, 1e-10)
+    yield simulated_array(100, 5e4, seed, 0)
+    yield simulated_array(1000, 3e4, seed)
+    genotypes, positions = simulated_array(4, 1e6, seed)
+    yield genotypes[:, [0] * 56 + [1, 2]], positions
+    genotypes, positions = simulated_array(20, 5e5, seed)
+    yield np.tile(genotypes, 2), positions
+    bottleneck = msprime.Demography.isolated_model([50])
+    bottleneck.add_population_parameters_change(20, initial_size=2e4)
+    sweep = msprime.SweepGenicSelection(
+        position=2.5e5, start_frequency=1e-4, end_frequency=0.9999, s=0.1, dt=1e-6
+    )
+    for options in (
+        {"samples": 30, "demography": bottleneck},
+        {
+            "samples": dict.fromkeys(range(6), 3),
+            "demography": msprime.Demography.island_model([200] * 6, 2e-6),
+        },
+        {"samples": 4, "population_size": 1e4, "model": [sweep, "hudson"]},
+    ):
+        trees = msprime.sim_ancestry(
+            sequence_length=5e5, recombination_rate=1e-8, random_seed=seed, **options
+        )
+        trees = msprime.sim_mutations(trees, rate=1.25e-8, random_seed=seed)
+        yield trees.genotype_matrix(), trees.sites_position + 1
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_ordinary_samples_are_neither_masked_nor_refused(seed):
+    for genotypes, positions in ordinary_samples(seed):
+        dataset = read(genotypes, positions=positions)
+        assert dataset.visibility.total == np.ptp(positions) + 1
+
+
+@pytest.mark.parametrize("least_count", [2, 5])
+def test_thinned_input_needs_a_variant_fraction(least_count):
+    genotypes, positions = simulated_array(50, 1e6)
+    keep = np.minimum((genotypes > 0).sum(axis=1), (genotypes == 0).sum(axis=1)) >= least_count
+    with pytest.raises(InputError, match="thinned.*--variant-fraction"):
+        read(genotypes[keep], positions=positions[keep])
+    assert read(genotypes[keep], positions=positions[keep], variant_fraction=0.4).visibility.at(5e5) == 0.4
+    for fraction in (0, 1.5, np.nan):
+        with pytest.raises(InputError, match="--variant-fraction is"):
+            read(genotypes, positions=positions, variant_fraction=fraction)
+
+
+def test_inbred_lines_are_noticed_and_can_be_collapsed():
+    genotypes, positions = simulated_array()
+    assert not has_note(read(genotypes.reshape(-1, 10, 2), positions=positions), "inbred")
+    lines = np.stack([genotypes, genotypes], axis=2)
+    site = np.flatnonzero(genotypes.sum(axis=1) == 5)[0]
+    lines[site, 3] = [0, 1]
+    assert has_note(read(lines, positions=positions), "--collapse-inbred")
+    dataset = read(lines, positions=positions, collapse_inbred=True)
+    genotypes[site, 3] = -1
+    assert np.array_equal(dataset.calls, read(genotypes, positions=positions).calls)
+
+
+def test_missingness_is_estimated_from_the_calls():
+    genotypes, positions = simulated_array()
+    genotypes[np.random.default_rng(1).random(len(positions)) < 0.2, 0] = -1
+    genotypes[(positions > 1e5) & (positions < 2e5), 1] = -1
+    dataset = read(genotypes, positions=positions)
+    check_contract(dataset)
+    means = np.diff(dataset.missingness.edges) @ dataset.missingness.share / 5e5
+    assert means[:3] == pytest.approx([0.2, 0.2, 0], abs=0.04)
+    assert [share_at(dataset, x)[1] for x in (0.9e5, 1.1e5, 1.9e5, 2.1e5)] == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("haplotypes", [2, 4, 20])
+def test_diversity_is_unmoved_by_missing_calls(haplotypes):
+    genotypes, positions = simulated_array(haplotypes, 2e6)
+    truth = simulate(haplotypes, 2e6).diversity()
+    assert diversity(read(simulate(haplotypes, 2e6))) == pytest.approx(truth)
+    genotypes[np.random.default_rng(1).random(genotypes.shape) < 0.3] = -1
+    assert diversity(read(genotypes, positions=positions)) == pytest.approx(truth, rel=0.08)
+
+
+PAIRS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=5)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(PAIRS, min_size=2, max_size=4))
+def test_interval_algebra_agrees_with_counting_bases(groups):
+    bases = np.arange(-1, 22)
+    covered = np.array([[any(a <= x < b for a, b in pairs) for x in bases] for pairs in groups])
+    sets = [intervals.union(pairs) for pairs in groups]
+    for result, expected in (
+        (intervals.union(*sets), covered.any(axis=0)),
+        (intervals.complement(sets[0]), ~covered[0]),
+        (intervals.intersection(sets[0], sets[1]), covered[0] & covered[1]),
+        (intervals.in_all_but_one(sets), (~covered).sum(axis=0) <= 1),
+    ):
+        assert np.array_equal(intervals.contains(result, bases), expected)
+        assert np.all(np.diff(result.ravel()) > 0)
