@@ -25,10 +25,21 @@ class Table:
         return cls({name: array.flatten() for name, array in zip(columns, arrays, strict=True)})
 
     @classmethod
-    def stack(cls, tables: Iterable[Table]) -> Table:
-        parts = [dict(table.columns) for table in tables]
-        # Popping frees each column's pieces before the next column is joined.
-        return cls({name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])})
+    def stack(cls, tables: Iterable[Table], num_rows: int | None = None) -> Table:
+        """One below another. Given the rows in all, it holds one part at a time, which halves the memory."""
+        if num_rows is None:
+            tables = list(tables)
+            num_rows = sum(map(len, tables))
+        columns: dict[str, np.ndarray] = {}
+        filled = 0
+        for table in tables:
+            columns = columns or {
+                name: np.empty(num_rows, part.dtype) for name, part in table.columns.items()
+            }
+            for name, column in columns.items():
+                column[filled : filled + len(table)] = table[name]
+            filled += len(table)
+        return cls(columns)
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name]

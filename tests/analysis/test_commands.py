@@ -2,7 +2,6 @@ import dataclasses
 import subprocess
 import sys
 from importlib import import_module
-from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -19,8 +18,9 @@ def invoke(posterior, tmp_path, monkeypatch):
     """Runs a command in an empty folder, where the run `good` has converged and the run `short` has not."""
     short = dataclasses.replace(posterior.result, trace=make_trace(rounds=5, burn_in=0))
     results = {"good": posterior.result, "short": short}
-    folder = SimpleNamespace(load=lambda path: posterior_of(results[path.name], folder=path))
-    monkeypatch.setitem(sys.modules, "argsample.runs.folder", folder)
+    monkeypatch.setattr(
+        "argsample.runs.folder.load", lambda path: posterior_of(results[path.name], folder=path)
+    )
     monkeypatch.chdir(tmp_path)
 
     def run(line):

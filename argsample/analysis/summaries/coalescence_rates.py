@@ -20,7 +20,21 @@ from argsample.runs.posterior import Posterior
 
 DEFAULT_EPOCHS = 20
 POOLED = "autosomes"
-_NOT_AUTOSOMES = {"x", "y", "z", "w", "m", "mt", "mito", "pt", "pltd"}
+_NOT_AUTOSOMES = {
+    "x",
+    "y",
+    "z",
+    "w",
+    "m",
+    "mt",
+    "mito",
+    "mitochondrion",
+    "mitochondrion_genome",
+    "c",
+    "cp",
+    "pt",
+    "pltd",
+}
 
 
 def coalescence_rates(

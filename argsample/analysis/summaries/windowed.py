@@ -37,12 +37,10 @@ def windowed_table(
     check_interval(interval)
     stretches = stretches_of(posterior, region)
     width = window_width(stretches, window)
-    quantities = [quantity_of(stretch.result) for stretch in stretches]  # a wrong name fails before any work
-    return Table.stack(
-        part
-        for stretch, quantity in zip(stretches, quantities, strict=True)
-        for part in _parts(stretch.result, quantity, stretch.window_edges(width), interval)
-    )
+    # All contigs are planned first, so that a wrong name fails before any work.
+    plans = [(each.result, quantity_of(each.result), each.window_edges(width)) for each in stretches]
+    num_rows = sum(quantity.num_series * (len(edges) - 1) for _, quantity, edges in plans)
+    return Table.stack((part for plan in plans for part in _parts(*plan, interval)), num_rows)
 
 
 def _parts(
