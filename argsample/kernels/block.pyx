@@ -3,11 +3,11 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from argsample.kernels.forward cimport CANDIDATE, Intensity, Thread, allocate_thread, begin_sweep, begin_thread, forward
+from argsample.kernels.band cimport BENEATH, SUMMIT, Move, Projection
+from argsample.kernels.forward cimport Intensity, Thread, allocate_thread, begin_sweep, begin_thread, forward
 from argsample.kernels.memory cimport Arena, release, to_array
-from argsample.kernels.projection cimport (
-    BENEATH, SUMMIT, Move, Projection, allocate_projection, finish_merge, merge_first_tree, merge_next, project
-)
+from argsample.kernels.merge cimport finish_merge, merge_first_tree, merge_next
+from argsample.kernels.projection cimport allocate_projection, project
 from argsample.kernels.rows cimport NONE, Edit, begin_arithmetic, end_arithmetic
 from argsample.kernels.setting cimport Setting, Span, read_setting, read_span
 from argsample.kernels.traceback cimport State, final_state, trace_back
@@ -20,6 +20,8 @@ from argsample.model.arg import ARG, EVENT
 
 @cython.final
 cdef class Block:
+    """A copy of an ARG that covers `model`. The tree at a pinned end does not change."""
+
     cdef Arena arena
     cdef uint64_t random
     cdef Setting setting
@@ -32,7 +34,7 @@ cdef class Block:
     def __cinit__(self, model, arg, uint64_t seed, bint pinned_left=False, bint pinned_right=False):
         self.model, self.random, self.pinned_left, self.pinned_right = model, seed, pinned_left, pinned_right
         read_setting(&self.setting, model)
-        read_span(&self.span, &self.arena, model, arg)
+        read_span(&self.span, &self.arena, &self.setting, arg)
         allocate_projection(&self.projection, &self.setting, &self.arena, &self.random)
         allocate_thread(&self.thread, &self.projection)
 
@@ -50,6 +52,11 @@ cdef class Block:
         )
 
     def sweep(self, int level, intensity, Py_ssize_t first=0, stop=None):
+        """Rethread the nodes of a level in order of birth, or those numbered `first` to `stop`.
+
+        At level 0 these are the samples, and one that is not yet in the ARG is added. `intensity` is the
+        floor and the factor of forward.pxd. Returns the number of nodes that the level has.
+        """
         if not 0 <= level < self.setting.top_level:
             raise ValueError(f"level must be from 0 to {self.setting.top_level - 1}")
         cdef Py_ssize_t count, end = 2**62 if stop is None else stop
@@ -86,9 +93,8 @@ cdef class Block:
     cdef int rethread_from_edge(self, int v) except -1 nogil:
         cdef Projection* p = &self.projection
         cdef State state = State(SUMMIT, self.setting.top_level)
-        cdef Edit removal
+        cdef Edit removal = Edit(NONE, v, NONE, p.base + 1, 0, 0, 0, 0)
         if p.cursor.column[v].top:
-            removal.arrive, removal.leave, removal.slab = NONE, v, p.base + 1
             apply(&p.cursor, &removal)
             state = State(removal.heir, removal.heir_level)
         else:

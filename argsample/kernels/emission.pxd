@@ -1,4 +1,4 @@
-from argsample.kernels.projection cimport Projection, Site
+from argsample.kernels.band cimport Projection, Site
 from argsample.kernels.rows cimport Rows, Table
 from argsample.kernels.tree cimport Tree
 

@@ -6,9 +6,9 @@ mutations lies, and over a mutation on the thread's own branch or, above the res
 
 from libc.stdint cimport uint64_t
 
-from argsample.kernels.projection cimport SUMMIT, Mutation, clade_of, holds, new_mutation, set_member
-from argsample.kernels.pruning cimport call_likelihood
-from argsample.kernels.random cimport choose
+from argsample.kernels.band cimport SUMMIT, Mutation, clade_of, holds, set_member
+from argsample.kernels.mutations cimport new_mutation
+from argsample.kernels.random cimport choose, uniform
 from argsample.kernels.rows cimport NONE, Branch, Column, Emission
 from argsample.kernels.setting cimport Setting
 
@@ -65,6 +65,35 @@ cdef inline bint shares_branch(const Projection* p, int m) noexcept nogil:
     return False
 
 
+cdef inline void describe_variant_site(
+    const Projection* p, Site* site, int v, int root_allele, int allele
+) noexcept nogil:
+    """`root_allele` is the rest's, and `allele` says whether the old thread's lower end differs from it."""
+    cdef const Setting* setting = p.setting
+    cdef Emission* emission = &site.emission
+    cdef const double* like
+    cdef double odds = setting.site_odds[site.index]
+    if p.base:
+        emission.like[0], emission.like[1] = 1 - allele, allele
+    else:
+        like = setting.like + 2 * setting.calls[site.index * setting.samples + v - 1]
+        emission.like[0], emission.like[1] = like[root_allele], like[1 - root_allele]
+    emission.rate = setting.site_rate[site.index]
+    emission.sister_rate = emission.rate * (1 / odds if root_allele else odds)
+
+
+cdef inline void describe_hidden_site(Site* site, const float* own, bint taken_by_rest) noexcept nogil:
+    """The site has one mutation at most, and all samples on its side with allele 1 are uncalled."""
+    cdef Emission* emission = &site.emission
+    cdef float beneath = own[site.slots], others = own[2 * site.slots]
+    if taken_by_rest:
+        emission.like[site.root_allele], emission.like[1 - site.root_allele] = 1, max(beneath, 1e-9)
+        emission.rate = emission.sister_rate = 0
+    else:
+        emission.like[0] = emission.like[1] = 1
+        emission.rate = emission.sister_rate = site.hidden_rate * (beneath + others)
+
+
 cdef Outcome emit(Projection* p, const Rows* rows, Table* table, const Tree* rest, int v, Site* site) noexcept nogil:
     """Multiply the table by the site's likelihood, or find that the thread is BOUND to its place.
 
@@ -75,8 +104,6 @@ cdef Outcome emit(Projection* p, const Rows* rows, Table* table, const Tree* res
     cdef const float* starts = p.starts + site.starts
     cdef Emission* emission = &site.emission
     cdef Branch branch
-    cdef double like[2]
-    cdef double odds
     cdef int member, others, m = site.first, last = NONE, kept = 0, taken = 0, allele = 0, flipped = 0
     while m != NONE:
         member = holds(clade_of(p, m), v)
@@ -89,20 +116,16 @@ cdef Outcome emit(Projection* p, const Rows* rows, Table* table, const Tree* res
             taken, flipped = taken + 1, others != 0
             p.mutations[m].column = SISTER if flipped else OWN
         m = p.mutations[m].next
-    cdef int root_allele = site.root_allele ^ flipped
-    if p.base:
-        emission.like[0], emission.like[1] = allele == flipped, allele != flipped
+    if site.index == NONE:
+        describe_hidden_site(site, starts + v, kept)
     else:
-        call_likelihood(setting, setting.calls[site.index * setting.samples + v - 1], like)
-        emission.like[0], emission.like[1] = like[root_allele], like[1 - root_allele]
-    odds = setting.site_odds[site.index]
-    emission.rate, emission.start = setting.site_rate[site.index], starts[v]
-    emission.sister_rate = emission.rate * (1 / odds if root_allele else odds)
+        describe_variant_site(p, site, v, site.root_allele ^ flipped, allele ^ flipped)
+    emission.start = starts[v]
     if table.root_level:
         emission.sister_start = setting.time[table.root_level]
     else:
         emission.sister_start = starts[rest.column[SUMMIT].child]
-    site.plain = last if kept == 1 and not taken and emission.like[allele] == 1 and emission.like[1 - allele] == 0 else NONE
+    site.plain = last if kept == 1 and not taken and emission.like[1 - allele] == 0 else NONE
     if taken > 1:
         return BOUND
     if kept == 0:
@@ -145,6 +168,7 @@ cdef int redraw_site(Projection* p, int v, Site* site, int column, int level) ex
     cdef Mutation* mutation
     cdef int* pointer = &site.first
     cdef float time = p.setting.time[level]
+    cdef const float* own
     cdef double share = 0
     cdef double weights[6]
     cdef int m, member, choice, slot, split = NONE, allele = 0
@@ -177,4 +201,8 @@ cdef int redraw_site(Projection* p, int v, Site* site, int column, int level) ex
         site.root_allele ^= 1
         for slot in range(site.slots):
             set_member(p, m, slot, slot != v and p.starts[site.starts + slot] >= 0)
+    if site.index == NONE and choice % 3:  # which side of the new mutation is the uncalled one
+        own = p.starts + site.starts + v
+        allele = uniform(p.random) * (own[site.slots] + own[2 * site.slots]) < own[site.slots]
+        site.root_allele = allele ^ (choice % 3 == 1)
     return 0

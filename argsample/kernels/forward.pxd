@@ -1,4 +1,4 @@
-from argsample.kernels.projection cimport Projection
+from argsample.kernels.band cimport Projection
 from argsample.kernels.rows cimport Edit, Law, Rows, Table
 from argsample.kernels.tree cimport Tree
 

@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from argsample.kernels.emission cimport BOUND, STRAINED, Outcome, emit
 from argsample.kernels.memory cimport reserve, take
-from argsample.kernels.projection cimport ABOVE, BENEATH, SUMMIT, Move, Site
+from argsample.kernels.band cimport ABOVE, BENEATH, SUMMIT, Move, Site
 from argsample.kernels.random cimport exponential, uniform
 from argsample.kernels.rows cimport MAX_LANES, NONE, SAVED_ROWS, Column, chosen_rows
 from argsample.kernels.setting cimport Setting, seek
@@ -33,7 +33,7 @@ cdef void begin_sweep(Thread* thread) noexcept nogil:
     cdef Table* table = thread.table
     cdef int lane, level, top_level = p.setting.top_level
     thread.rows = chosen_rows(top_level - p.base)
-    thread.first_site, thread.piece, table.width = 0, p.piece, p.cursor.width
+    thread.first_site, thread.piece, table.width = 0, 0, p.cursor.width
     for lane in range(thread.rows.lanes):
         level = table.level[lane] = p.base + 1 + lane
         table.tanh[lane] = p.setting.tanh[level] if level < top_level else 1
@@ -162,7 +162,7 @@ cdef int forward(Thread* thread, bint born) except -1 nogil:
     cdef Outcome outcome
     cdef double end, candidate, intensity
     cdef int lineage, v = thread.v
-    thread.exposure = move.exposure if born else p.start
+    thread.exposure = move.exposure if born else 0
     while p.sites[thread.first_site].exposure < thread.exposure:
         thread.first_site += 1
     thread.site, thread.died = thread.first_site, False

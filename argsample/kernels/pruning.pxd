@@ -32,10 +32,6 @@ cdef struct Pruner:
 
 cdef int allocate_pruner(Pruner* pruner, Arena* arena, int samples) except -1 nogil
 cdef void prune(Pruner* pruner, const Setting* setting, const Tree* tree, Py_ssize_t site) noexcept nogil
+cdef double weigh_hiding(Pruner* pruner, const Setting* setting, const Tree* tree, int window) noexcept nogil
 cdef double log_likelihood(const Pruner* pruner) noexcept nogil
 cdef int draw_mutations(Pruner* pruner, uint64_t* random) noexcept nogil
-
-
-cdef inline void call_likelihood(const Setting* setting, int call, double* like) noexcept nogil:
-    like[0] = 1 if call < 0 else setting.error_rate if call else 1 - setting.error_rate
-    like[1] = 1 if call < 0 else 1 - setting.error_rate if call else setting.error_rate

@@ -29,22 +29,17 @@ cdef inline Inside lift(Limb* limb, Inside lower, double time, double rate) noex
     return upper
 
 
-cdef void prune(Pruner* pruner, const Setting* setting, const Tree* tree, Py_ssize_t site) noexcept nogil:
-    """Pass messages up to the root. A node with s children gets s - 1 limbs of no length beneath it."""
-    cdef const int8_t* calls = setting.calls + site * setting.samples
+cdef void pass_up(Pruner* pruner, const Setting* setting, const Tree* tree, double rate) noexcept nogil:
+    """From the samples' messages to the root's. Each join adds two limbs: the one joined, which has no
+    length if it was joined at that level before, and the one joining."""
     cdef Inside* inside = pruner.inside
     cdef Limb* limb = pruner.limbs
-    cdef Inside joining, joined, by_call[3]
-    cdef double time, rate = setting.site_rate[site], odds = setting.site_odds[site]
+    cdef Inside joining, joined
+    cdef double time
     cdef int i, c, parent, level, count = tree.count
     if not pruner.sorted:
         sort_columns(tree, pruner.order)
         pruner.sorted = True
-    for i in range(3):
-        call_likelihood(setting, i - 1, by_call[i].like)
-    for c in range(setting.samples):
-        inside[c] = by_call[calls[c] + 1]
-        inside[c].time = setting.age[c]
     # The last column to reach the top stands for the root; any others that reach it join that one.
     cdef int root = pruner.order[count - 1]
     pruner.rescalings = 0
@@ -68,8 +63,38 @@ cdef void prune(Pruner* pruner, const Setting* setting, const Tree* tree, Py_ssi
         joined.time = time
         inside[parent] = joined
     pruner.limb_count, pruner.root = 2 * (count - 1), root
-    pruner.root_like[0] = inside[root].like[0] / (1 + odds)
-    pruner.root_like[1] = inside[root].like[1] * odds / (1 + odds)
+
+
+cdef void prune(Pruner* pruner, const Setting* setting, const Tree* tree, Py_ssize_t site) noexcept nogil:
+    cdef const int8_t* calls = setting.calls + site * setting.samples
+    cdef Inside* inside = pruner.inside
+    cdef double odds = setting.site_odds[site]
+    cdef int c
+    for c in range(setting.samples):
+        inside[c].like[0], inside[c].like[1] = setting.like[2 * calls[c]], setting.like[2 * calls[c] + 1]
+        inside[c].time = setting.age[c]
+    pass_up(pruner, setting, tree, setting.site_rate[site])
+    pruner.root_like[0] = inside[pruner.root].like[0] / (1 + odds)
+    pruner.root_like[1] = inside[pruner.root].like[1] * odds / (1 + odds)
+
+
+cdef double weigh_hiding(Pruner* pruner, const Setting* setting, const Tree* tree, int window) noexcept nogil:
+    """Give each limb, in place of its message, the chances that no sample beneath it is called at a base
+    and that no other sample is. Either would hide a mutation. Returns the chance of both."""
+    cdef const float* uncalled = setting.uncalled + <Py_ssize_t> window * setting.samples
+    cdef Inside* inside = pruner.inside
+    cdef Limb* limb
+    cdef double outside
+    cdef int c, i
+    for c in range(setting.samples):
+        inside[c].like[0], inside[c].like[1], inside[c].time = uncalled[c], 1, setting.age[c]
+    pass_up(pruner, setting, tree, 0)
+    for i in range(pruner.limb_count - 2, -1, -2):
+        limb = &pruner.limbs[i]
+        outside = inside[limb.above].like[1]
+        inside[limb[0].column].like[1] = limb[0].lower.like[1] = outside * limb[1].lower.like[0]
+        inside[limb[1].column].like[1] = limb[1].lower.like[1] = outside * limb[0].lower.like[0]
+    return inside[pruner.root].like[0]
 
 
 cdef double log_likelihood(const Pruner* pruner) noexcept nogil:

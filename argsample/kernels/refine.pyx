@@ -2,17 +2,17 @@
 
 cimport cython
 from libc.math cimport ceil
-from libc.stdint cimport int8_t, int32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t
 
 from argsample.kernels.genealogy cimport (
     Genealogy, Node, begin_genealogy, end_genealogy, graft_sample, highest_node, recombine
 )
-from argsample.kernels.memory cimport Arena, address, release, reserve, take, to_array
-from argsample.kernels.pruning cimport Limb, Pruner, allocate_pruner, draw_mutations, prune
+from argsample.kernels.memory cimport address, reserve, take, to_array
+from argsample.kernels.pruning cimport Limb, draw_mutations, prune
 from argsample.kernels.random cimport uniform
 from argsample.kernels.rows cimport NONE, Edit
-from argsample.kernels.setting cimport Event, Setting, Span, plant, read_setting, read_span, replay
-from argsample.kernels.tree cimport Tree, allocate_tree, sort_columns
+from argsample.kernels.setting cimport Event
+from argsample.kernels.walk cimport Walk
 
 import numpy as np
 
@@ -36,22 +36,14 @@ cdef struct Visit:
 
 
 @cython.final
-cdef class Refinement:
-    cdef Arena arena
-    cdef uint64_t random
-    cdef Setting setting
-    cdef Span span
-    cdef Tree tree
-    cdef Pruner pruner
+cdef class Refinement(Walk):
     cdef Genealogy genealogy
     cdef const int32_t* variant  # of each site
     cdef int8_t* ancestral  # of each variant
     cdef int* flips  # for each node, a bit for each of the variant's sites that mutates above it
     cdef Visit* stack
+    cdef bint calls_may_err
     cdef Changes mutations, wrong_calls
-
-    def __dealloc__(self):
-        release(&self.arena)
 
     cdef int note(self, Changes* changes, Change change) except -1 nogil:
         reserve(&self.arena, &changes.items, &changes.capacity, changes.count + 1, sizeof(Change))
@@ -60,12 +52,13 @@ cdef class Refinement:
         return 0
 
     cdef int called_allele(self, Py_ssize_t first, int sites, int sample) noexcept nogil:
+        """The likelier allele, or NONE for a missing call."""
         cdef int i, call = 0
         for i in range(sites):
             call = self.setting.calls[(first + i) * self.setting.samples + sample]
             if call > 0:
                 return i + 1
-        return call
+        return 0 if call else NONE
 
     cdef int mutate(self, Py_ssize_t first, int sites) except -1 nogil:
         """Draw one variant. Its site i says whether a lineage has allele i + 1 or allele 0."""
@@ -95,7 +88,7 @@ cdef class Refinement:
             if visit.node < self.setting.samples:
                 called = self.called_allele(first, sites, visit.node)
                 if called >= 0 and called != allele:
-                    if self.setting.error_rate > 0:
+                    if self.calls_may_err:
                         self.note(&self.wrong_calls, Change(0, variant, visit.node, called, NONE))
                     else:
                         allele = called  # two of the variant's sites laid claim to one sample
@@ -110,52 +103,41 @@ cdef class Refinement:
                 depth += 2
         return 0
 
-    cdef int walk(self) except -1 nogil:
-        cdef Py_ssize_t i, site = self.span.first_site
-        cdef Event* event
-        cdef Edit edit
-        cdef double position
-        cdef int c, sites
-        plant(&self.tree, &self.setting, &self.span)
-        for i in range(sort_columns(&self.tree, self.pruner.order) - 1, -1, -1):
-            c = self.pruner.order[i]
-            graft_sample(&self.genealogy, c, self.span.parent[c], self.span.level[c], self.span.start)
-        for i in range(self.span.count + 1):
-            event = &self.span.events[i]
-            position = event.position if i < self.span.count else self.span.end
-            self.pruner.sorted = False
-            while site < self.span.end_site and self.setting.site_position[site] < position:
-                sites = 1
-                while site + sites < self.span.end_site and self.variant[site + sites] == self.variant[site]:
-                    sites += 1
-                self.mutate(site, sites)
-                site += sites
-            if i < self.span.count:
-                replay(&self.tree, event, &edit)
-                recombine(&self.genealogy, event.lineage, event.slab, event.target, event.level, ceil(position))
-        end_genealogy(&self.genealogy, self.span.end)
+    cdef int on_sample(self, int sample, int target, int level) except -1 nogil:
+        graft_sample(&self.genealogy, sample, target, level, self.span.start)
+        return 0
+
+    cdef int on_site(self, Py_ssize_t site) except -1 nogil:
+        cdef Py_ssize_t first = site
+        if site + 1 == self.setting.sites or self.variant[site + 1] != self.variant[site]:
+            while first and self.variant[first - 1] == self.variant[site]:
+                first -= 1
+            self.mutate(first, site + 1 - first)
+        return 0
+
+    cdef int on_event(self, const Event* event, const Edit* edit) except -1 nogil:
+        recombine(&self.genealogy, event.lineage, event.slab, event.target, event.level, ceil(event.position))
         return 0
 
 
-def refine(model, arg, uint64_t seed):
-    cdef Refinement r = Refinement()
-    cdef int samples = model.num_haplotypes
-    read_setting(&r.setting, model)
-    read_span(&r.span, &r.arena, model, arg)
-    allocate_tree(&r.tree, &r.arena, samples + 1)
-    allocate_pruner(&r.pruner, &r.arena, samples)
+def refine(model, arg, seed):
+    """Node times, edges, each variant's ancestral allele, mutations, and the calls judged wrong."""
+    cdef Refinement r = Refinement(model, arg, seed)
+    cdef int samples = r.setting.samples
     pair_rates = np.pad(0.5 / model.grid.sizes.values, 1, "edge")
-    ancestral = np.zeros(model.sites.num_variants, np.int8)
-    r.random, r.genealogy.random, r.genealogy.setting = seed, &r.random, &r.setting
+    ancestral = np.zeros(model.evidence.sites.num_variants, np.int8)
+    r.genealogy.random, r.genealogy.setting = &r.random, &r.setting
     r.genealogy.cell_edge = <const double*> address(model.grid.edges, np.float64)
     r.genealogy.pair_rate = <const double*> address(pair_rates, np.float64)
-    r.variant = <const int32_t*> address(model.sites.variants, np.int32)
+    r.variant = <const int32_t*> address(model.evidence.sites.variants, np.int32)
     r.ancestral = <int8_t*> address(ancestral, np.int8)
+    r.calls_may_err = model.evidence.sites.may_err
     r.flips = <int*> take(&r.arena, 2 * samples + r.span.count, sizeof(int))
     r.stack = <Visit*> take(&r.arena, samples + 1, sizeof(Visit))
     with nogil:
         begin_genealogy(&r.genealogy, &r.arena, r.span.count)
-        r.walk()
+        r.run()
+        end_genealogy(&r.genealogy, r.span.end)
     return (
         to_array(r.genealogy.nodes, r.genealogy.node_count, NODE)["time"],
         to_array(r.genealogy.edges, r.genealogy.edge_count, EDGE),

@@ -1,4 +1,4 @@
-# Pointers into an `argsample.model.Model`, where the arrays are described.
+# Pointers into an `argsample.model.model.Model`, where the arrays are described.
 from libc.stdint cimport int8_t
 
 from argsample.kernels.memory cimport Arena
@@ -11,14 +11,12 @@ cdef struct Event:  # the layout of argsample.model.arg.EVENT
     int lineage, target, slab, level
 
 
-cdef struct Span:  # an argsample.model.ARG, and the sites that lie in it
+cdef struct Span:  # an argsample.model.arg.ARG that covers the model
     double start, end
     int* parent
     int* level
     Event* events
     Py_ssize_t count, capacity
-    Py_ssize_t first_site, end_site
-    Py_ssize_t first_piece  # of the rates
 
 
 cdef struct Setting:
@@ -33,15 +31,19 @@ cdef struct Setting:
     const double* recombination
     const double* mutation
     const double* exposure
+    const int* window
+    const float* uncalled
+    double typical_length
+    Py_ssize_t sites
     const double* site_position
     const double* site_rate
     const double* site_odds
-    int8_t* calls
-    double error_rate
+    const int8_t* calls
+    const double* like  # points at the pair for call 0, so that it can be indexed by 2 * call
 
 
 cdef int read_setting(Setting* setting, model) except -1
-cdef int read_span(Span* span, Arena* arena, model, arg) except -1
+cdef int read_span(Span* span, Arena* arena, const Setting* setting, arg) except -1
 cdef void plant(Tree* tree, const Setting* setting, const Span* span) noexcept nogil
 
 

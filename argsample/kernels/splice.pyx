@@ -2,7 +2,7 @@
 
 from argsample.kernels.memory cimport Arena, address, release
 from argsample.kernels.rows cimport Edit
-from argsample.kernels.setting cimport Setting, Span, plant, read_setting, read_span, replay
+from argsample.kernels.setting cimport Setting, Span, plant, read_span, replay
 from argsample.kernels.tree cimport Tree, allocate_tree
 
 import numpy as np
@@ -11,36 +11,36 @@ from argsample.model.arg import ARG
 
 
 def split(model, arg, cuts):
+    """One ARG for each stretch between the cuts, which are positions in order."""
     if not len(cuts):
         return [arg]
     cdef Arena arena = Arena(NULL)
-    cdef Setting setting
+    cdef Setting setting  # a tree needs only these three fields, which spares the model its rates
+    setting.samples, setting.top_level = model.num_haplotypes, model.grid.top
+    setting.bottom = <const int*> address(model.bottoms, np.int32)
+    stops = np.append(arg.events["position"].searchsorted(cuts, "right"), len(arg.events))
+    parents, levels = np.empty((2, len(stops), setting.samples), np.int32)
+    cdef int* parent = <int*> address(parents, np.int32)
+    cdef int* level = <int*> address(levels, np.int32)
+    cdef const Py_ssize_t* stop = <const Py_ssize_t*> address(stops, np.intp)
+    cdef Py_ssize_t piece, c, i = 0, pieces = len(stops)
     cdef Span span
     cdef Tree tree
     cdef Edit edit
-    cdef Py_ssize_t i, first, stop
-    cdef int c
-    cdef int* parent
-    cdef int* level
-    edges = [arg.start, *cuts, arg.end]
-    stops = [*arg.events["position"].searchsorted(cuts, "right"), len(arg.events)]
-    pieces = []
-    span.capacity = first = 0
+    span.capacity = 0
     try:
-        read_setting(&setting, model)
-        read_span(&span, &arena, model, arg)
-        allocate_tree(&tree, &arena, setting.samples + 1)
-        plant(&tree, &setting, &span)
-        for start, end, stop in zip(edges, edges[1:], stops):
-            parents, levels = np.empty((2, setting.samples), np.int32)
-            parent, level = <int*> address(parents, np.int32), <int*> address(levels, np.int32)
-            with nogil:
+        read_span(&span, &arena, &setting, arg)
+        with nogil:
+            allocate_tree(&tree, &arena, setting.samples + 1)
+            plant(&tree, &setting, &span)
+            for piece in range(pieces):
                 for c in range(setting.samples):
-                    parent[c], level[c] = tree.column[c].parent, tree.column[c].top
-                for i in range(first, stop):
+                    parent[piece * setting.samples + c] = tree.column[c].parent
+                    level[piece * setting.samples + c] = tree.column[c].top
+                while i < stop[piece]:
                     replay(&tree, &span.events[i], &edit)
-            pieces.append(ARG(float(start), float(end), parents, levels, arg.events[first:stop]))
-            first = stop
+                    i += 1
     finally:
         release(&arena)
-    return pieces
+    edges = [arg.start, *map(float, cuts), arg.end]
+    return list(map(ARG, edges, edges[1:], parents, levels, np.split(arg.events, stops[: pieces - 1])))

@@ -1,104 +1,148 @@
-"""One pass over an ARG for its sufficient statistics and for the local traces."""
+"""An ARG's sufficient statistics, and its local traces."""
 
-from libc.math cimport INFINITY, log
-from libc.stdint cimport uint64_t
+cimport cython
+from libc.math cimport log
 
-from argsample.kernels.memory cimport Arena, address, release, take, to_array
-from argsample.kernels.pruning cimport Limb, Pruner, allocate_pruner, draw_mutations, log_likelihood, prune
+from argsample.kernels.memory cimport address, take
+from argsample.kernels.pruning cimport Limb, draw_mutations, log_likelihood, prune, weigh_hiding
 from argsample.kernels.random cimport uniform
 from argsample.kernels.rows cimport NONE, Column, Edit
-from argsample.kernels.setting cimport Event, Setting, Span, plant, read_setting, read_span, replay, seek
-from argsample.kernels.tree cimport Tree, allocate_tree, attach, clear_tree, climb, sort_columns
+from argsample.kernels.setting cimport Event, Setting, seek
+from argsample.kernels.tree cimport sort_columns
+from argsample.kernels.walk cimport Walk
 
 import numpy as np
 
 from argsample.model.statistics import Statistics
 
 
-cdef class Survey:
-    cdef Arena arena
-    cdef Setting setting
-    cdef Span span
-    cdef Tree tree
-    cdef Pruner pruner
-    cdef uint64_t random
-    cdef int entering[66]
+cdef double* doubles(array) except? NULL:
+    return <double*> address(array, np.float64)
+
+
+@cython.final
+cdef class Survey(Walk):
+    cdef bint with_first_tree
+    cdef int entering[66]  # m and b of each level
     cdef int nodes[66]
-    cdef int root_level
-    cdef double length  # of the current tree, beneath its root
-    cdef double reached  # the position up to which the integrals are done
-    cdef Py_ssize_t piece
+    cdef double shortfall[66]  # of each slab's length: ancient samples' links start inside it
+    cdef int* children  # [column, level]: the columns that join there
     cdef int* size
-    # The fields of the result
+    cdef double reached  # the position up to which the integrals are done
+    cdef Py_ssize_t piece, probe_count, next_probe
+    cdef const double* probes
+    cdef const Py_ssize_t* step  # of the recombination rate, for each piece
+    # The fields of Statistics
     cdef double* law_counts
     cdef double* slab_counts
-    cdef double* slab_exposures
-    cdef double* piece_counts
-    cdef double* piece_lengths
+    cdef double* mutation_exposures
+    cdef double* step_counts
+    cdef double* step_lengths
     cdef double* pair_times
     cdef double* root_times
-    cdef double log_weights, log_sites
+    cdef double log_events, log_sites
 
-    def __dealloc__(self):
-        release(&self.arena)
-
-    cdef void count_path(self, int slab, int level, int weight) noexcept nogil:
-        """Count the factors of one more lineage's rise, and add it to the tree's counts."""
+    cdef void rise(self, int slab, int level, int weight, bint counted) noexcept nogil:
+        """Add one more lineage to the tree's counts, and its factors to the law's."""
         cdef Py_ssize_t width = self.setting.samples + 2, table = (self.setting.top_level + 1) * width
         cdef int k
         for k in range(slab, level + 1):
-            self.law_counts[k * width + self.entering[k]] += 1
+            self.law_counts[k * width + self.entering[k]] += counted
             if k < level:
-                self.law_counts[table + k * width + self.nodes[k]] += 1
+                self.law_counts[table + k * width + self.nodes[k]] += counted
                 self.nodes[k] += 1
             else:
-                self.law_counts[2 * table + k * width + self.entering[k] - self.nodes[k] + 1] += 1
+                self.law_counts[2 * table + k * width + self.entering[k] - self.nodes[k] + 1] += counted
             self.entering[k] += 1
-        self.log_weights += log(weight)
+        self.log_events += counted * log(weight)
 
-    cdef int weight(self, int c, int level) noexcept nogil:
-        cdef int child = self.tree.column[c].child, weight = 1 + (c != self.tree.summit)
+    cdef int on_sample(self, int sample, int target, int level) except -1 nogil:
+        cdef int bottom = self.setting.bottom[sample]
+        cdef int* joined = &self.children[<Py_ssize_t> target * (self.setting.top_level + 1) + level]
+        self.rise(bottom + 1, level, joined[0] + (1 if target == self.tree.summit else 2), self.with_first_tree)
+        joined[0] += 1
+        self.shortfall[bottom + 1] += self.setting.age[sample] - self.setting.time[bottom]
+        return 0
+
+    cdef int weight_met(self, const Edit* edit) noexcept nogil:
+        """Children + 1 of the node that an event joined, as it was before the event."""
+        cdef const Column* column = self.tree.column
+        cdef int c = edit.heir if edit.target == edit.leave else edit.target
+        cdef int child = column[c].child, weight = c != self.tree.summit
         while child != NONE:
-            weight += self.tree.column[child].top == level
-            child = self.tree.column[child].next
+            weight += column[child].top == edit.level
+            child = column[child].next
+        if c == edit.heir and edit.level == edit.heir_level:
+            weight += 1  # the old path ended at this very node
         return weight
 
-    cdef void plant_first_tree(self) noexcept nogil:
-        """Add the columns one by one, each after the column that it joins."""
-        cdef int* order = self.pruner.order
-        cdef int i, c, count
-        plant(&self.tree, &self.setting, &self.span)
-        count = sort_columns(&self.tree, order)
-        clear_tree(&self.tree, self.setting.samples, self.setting.top_level)
-        self.nodes[self.setting.top_level] = 1
-        for i in range(count - 1, -1, -1):
-            c = order[i]
-            self.count_path(self.setting.bottom[c] + 1, self.span.level[c], self.weight(self.span.parent[c], self.span.level[c]))
-            attach(&self.tree, c, self.span.parent[c], self.span.level[c])
-
-    cdef void integrate(self, double position, double shortfall) noexcept nogil:
-        """Add the current tree's exposure up to a position."""
+    cdef int on_event(self, const Event* event, const Edit* edit) except -1 nogil:
         cdef const Setting* s = &self.setting
-        cdef double end, length = -shortfall, recombination = 0, mutation = 0
+        cdef Py_ssize_t piece = seek(s.edge, s.pieces, &self.piece, event.position)
+        cdef int k
+        self.rise(edit.slab, edit.level, self.weight_met(edit), True)
+        for k in range(edit.slab, edit.heir_level + 1):
+            self.entering[k] -= 1
+            self.nodes[k] -= k < edit.heir_level
+        self.slab_counts[edit.slab] += 1
+        self.step_counts[self.step[piece]] += 1
+        self.log_events += log(
+            s.recombination[piece] * (s.time[edit.slab] - max(s.time[edit.slab - 1], s.age[edit.arrive]))
+        )
+        return 0
+
+    cdef int on_tree(self, double end) except -1 nogil:
+        cdef const Setting* s = &self.setting
+        cdef double stop, span
+        cdef double lengths[66]
         cdef int k, root_level = s.top_level
-        cdef Py_ssize_t i, levels = s.top_level + 1
+        cdef Py_ssize_t i
         while root_level > 0 and self.entering[root_level] < 2:
             root_level -= 1
-        self.root_level = root_level
         for k in range(1, root_level + 1):
-            length += self.entering[k] * (s.time[k] - s.time[k - 1])
-        while self.reached < position:
+            lengths[k] = self.entering[k] * (s.time[k] - s.time[k - 1]) - self.shortfall[k]
+        while self.reached < end:
             i = seek(s.edge, s.pieces, &self.piece, self.reached)
-            end = min(position, s.edge[i + 1]) if i + 1 < s.pieces else position
-            self.piece_lengths[i - self.span.first_piece] += length * (end - self.reached)
-            recombination += s.recombination[i] * (end - self.reached)
-            mutation += s.mutation[i] * (end - self.reached)
-            self.reached = end
-        for k in range(1, root_level + 1):
-            self.slab_exposures[k] += self.entering[k] * recombination
-            self.slab_exposures[levels + k] += self.entering[k] * mutation
+            stop = min(end, s.edge[i + 1]) if i + 1 < s.pieces else end
+            span, self.reached = stop - self.reached, stop
+            for k in range(1, root_level + 1):
+                self.step_lengths[self.step[i] * (s.top_level + 1) + k] += lengths[k] * span
+                self.mutation_exposures[k] += lengths[k] * span * s.mutation[i]
+            if s.window != NULL and s.window[i] != NONE:
+                self.discount_hidden(s.window[i], s.mutation[i] * span)
+        while self.next_probe < self.probe_count and self.probes[self.next_probe] < end:
+            self.root_times[self.next_probe] = s.time[root_level]
+            self.pair_times[self.next_probe] = self.mean_log_pair_time()
+            self.next_probe += 1
+        return 0
 
-    cdef void count_mutations(self, Py_ssize_t site) noexcept nogil:
+    cdef void discount_hidden(self, int window, double mutation) noexcept nogil:
+        cdef const double* time = self.setting.time
+        cdef const Limb* limb
+        cdef int i, k
+        mutation /= 1 + weigh_hiding(&self.pruner, &self.setting, &self.tree, window)
+        for i in range(self.pruner.limb_count):
+            limb = &self.pruner.limbs[i]
+            k = limb.level
+            while time[k] > limb.lower.time:
+                self.mutation_exposures[k] -= (
+                    mutation * (limb.lower.like[0] + limb.lower.like[1]) * (time[k] - max(time[k - 1], limb.lower.time))
+                )
+                k -= 1
+
+    cdef double mean_log_pair_time(self) noexcept nogil:
+        cdef const Column* column = self.tree.column
+        cdef int i, c, count = sort_columns(&self.tree, self.pruner.order)
+        cdef double total = 0
+        for c in range(self.tree.width):
+            self.size[c] = c != self.tree.summit
+        for i in range(count):
+            c = self.pruner.order[i]
+            total += <double> self.size[c] * self.size[column[c].parent] * log(self.setting.time[column[c].top])
+            self.size[column[c].parent] += self.size[c]
+        return total / (0.5 * count * (count - 1))
+
+    cdef int on_site(self, Py_ssize_t site) except -1 nogil:
         cdef const Limb* limb
         cdef double time
         cdef int i, slab
@@ -110,75 +154,26 @@ cdef class Survey:
             time = limb.lower.time + uniform(&self.random) * (self.setting.time[slab] - limb.lower.time)
             while self.setting.time[slab - 1] > time:
                 slab -= 1
-            self.slab_counts[self.setting.top_level + 1 + slab] += 1
-
-    cdef void probe(self, Py_ssize_t index) noexcept nogil:
-        cdef const Column* column = self.tree.column
-        cdef int* order = self.pruner.order
-        cdef int i, c, n = self.setting.samples
-        cdef double total = 0
-        for c in range(n + 1):
-            self.size[c] = c < n
-        for i in range(sort_columns(&self.tree, order)):
-            c = order[i]
-            total += <double> self.size[c] * self.size[column[c].parent] * log(self.setting.time[column[c].top])
-            self.size[column[c].parent] += self.size[c]
-        self.pair_times[index] = total / (0.5 * n * (n - 1))
-        self.root_times[index] = self.setting.time[self.root_level]
-
-    cdef void walk(self, const double* probes, Py_ssize_t probe_count) noexcept nogil:
-        cdef const Setting* s = &self.setting
-        cdef Py_ssize_t i, probe = 0, site = self.span.first_site
-        cdef Event* event
-        cdef Edit edit
-        cdef double position, shortfall = 0  # ancient samples' links start above the level beneath them
-        cdef int k
-        for k in range(s.samples):
-            shortfall += s.age[k] - s.time[s.bottom[k]]
-        for i in range(self.span.count + 1):
-            event = &self.span.events[i]
-            position = event.position if i < self.span.count else self.span.end
-            self.integrate(position, shortfall)
-            self.pruner.sorted = False
-            while site < self.span.end_site and s.site_position[site] < position:
-                self.count_mutations(site)
-                site += 1
-            while probe < probe_count and probes[probe] < position:
-                self.probe(probe)
-                probe += 1
-            if i == self.span.count:
-                break
-            self.count_path(event.slab, event.level, self.weight(climb(&self.tree, event.target, event.level), event.level))
-            replay(&self.tree, event, &edit)
-            for k in range(event.slab, edit.heir_level + 1):
-                self.entering[k] -= 1
-                self.nodes[k] -= k < edit.heir_level
-            self.slab_counts[event.slab] += 1
-            self.piece_counts[seek(s.edge, s.pieces, &self.piece, position) - self.span.first_piece] += 1
-            if event.slab == s.bottom[edit.arrive] + 1 and s.age[edit.arrive] > 0:
-                self.log_weights += log((s.time[event.slab] - s.age[edit.arrive]) / (s.time[event.slab] - s.time[event.slab - 1]))
+            self.slab_counts[slab] += 1
+        return 0
 
 
-def survey(model, arg, probes, uint64_t seed, bint with_first_tree):
-    cdef Survey walker = Survey()
-    cdef int n = model.num_haplotypes
-    read_setting(&walker.setting, model)
-    read_span(&walker.span, &walker.arena, model, arg)
-    allocate_tree(&walker.tree, &walker.arena, n + 1)
-    allocate_pruner(&walker.pruner, &walker.arena, n)
-    walker.size = <int*> take(&walker.arena, n + 1, sizeof(int))
-    walker.random, walker.reached, walker.piece = seed, arg.start, walker.span.first_piece
-    levels = model.grid.top + 1
-    pieces = model.rates.edges[1:-1].searchsorted(arg.end, "right") + 1 - walker.span.first_piece
-    arrays = [np.zeros(shape) for shape in [(3, levels, n + 2), (2, levels), (2, levels), pieces, pieces, len(probes), len(probes)]]
-    cdef double** pointers = &walker.law_counts
-    for i, array in enumerate(arrays):
-        pointers[i] = <double*> address(array, np.float64)
-    walker.plant_first_tree()
-    if not with_first_tree:
-        arrays[0][:] = walker.log_weights = 0
-    cdef const double* positions = <const double*> address(probes, np.float64)
-    cdef Py_ssize_t count = len(probes)
+def survey(model, arg, probes, seed, with_first_tree):
+    """`with_first_tree` is false for a piece whose first tree is the last of the piece before it."""
+    cdef Survey s = Survey(model, arg, seed)
+    cdef int samples = s.setting.samples, levels = s.setting.top_level + 1
+    starts = model.recombination.edges[:len(model.recombination.values)]
+    steps = starts.searchsorted(model.rates.edges, "right") - 1
+    law_counts, by_slab, by_probe = np.zeros((3, levels, samples + 2)), np.zeros((2, levels)), np.zeros((2, len(probes)))
+    step_counts, step_lengths = np.zeros(len(starts)), np.zeros((len(starts), levels))
+    s.law_counts, s.slab_counts, s.mutation_exposures = doubles(law_counts), doubles(by_slab[0]), doubles(by_slab[1])
+    s.step_counts, s.step_lengths = doubles(step_counts), doubles(step_lengths)
+    s.pair_times, s.root_times = doubles(by_probe[0]), doubles(by_probe[1])
+    s.step = <const Py_ssize_t*> address(steps, np.intp)
+    s.probes, s.probe_count = doubles(probes), len(probes)
+    s.with_first_tree, s.reached, s.nodes[levels - 1] = with_first_tree, arg.start, 1
+    s.children = <int*> take(&s.arena, samples + 1, levels * sizeof(int))
+    s.size = <int*> take(&s.arena, samples + 1, sizeof(int))
     with nogil:
-        walker.walk(positions, count)
-    return Statistics(*arrays, walker.span.first_piece, walker.log_weights, walker.log_sites)
+        s.run()
+    return Statistics(law_counts, *by_slab, starts, step_counts, step_lengths, *by_probe, s.log_events, s.log_sites)

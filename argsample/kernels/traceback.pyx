@@ -6,7 +6,7 @@ from libc.string cimport memmove
 from argsample.kernels.emission cimport redraw
 from argsample.kernels.forward cimport CANDIDATE, Step
 from argsample.kernels.memory cimport reserve
-from argsample.kernels.projection cimport ABOVE, Move, Projection
+from argsample.kernels.band cimport ABOVE, Move, Projection
 from argsample.kernels.random cimport choose, uniform
 from argsample.kernels.rows cimport KEEP, NONE, SAVED_ROWS, SLABS, SOURCE, SUMS, Edit, Law
 
@@ -104,7 +104,7 @@ cdef inline void undo_event(const Thread* thread, const Step* step, State* state
     if state.column == edit.arrive and edit.slab <= state.level < edit.level:
         move.target, move.level = thread.v, state.level  # the recombinant met the thread first
         state[0] = State(edit.target, edit.level)
-    elif edit.leave != NONE and state.column == edit.heir and state.level >= edit.heir_level:
+    elif state.column == edit.heir and state.level >= edit.heir_level:
         if state.level == edit.heir_level:
             state.level = lowest + choose_lane(
                 p.random, thread.saved + step.saved, edit.slab - lowest, edit.heir_level - lowest

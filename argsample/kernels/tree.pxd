@@ -67,6 +67,7 @@ cdef inline void apply(Tree* tree, Edit* edit) noexcept nogil:
     cdef Column* column = tree.column
     cdef int arrive = edit.arrive, leave = edit.leave, target = edit.target, slab = edit.slab
     cdef int heir = NONE, heir_level, c, following
+    edit.heir, edit.heir_level, edit.handed = NONE, 0, False
     if leave != NONE:
         heir_level = column[leave].top
         if arrive != NONE and target == leave:

@@ -30,10 +30,16 @@ class ARG:
     events: np.ndarray  # EVENT, in order of position
 
     @classmethod
-    def of_first_sample(cls, start: float, end: float, samples: int, top: int) -> ARG:
-        levels = np.zeros(samples, np.int32)
-        levels[0] = top
-        return cls(start, end, np.full(samples, samples, np.int32), levels, np.empty(0, EVENT))
+    def of_one_sample(cls, start: float, end: float, top: int) -> ARG:
+        return cls(start, end, np.array([1], np.int32), np.array([top], np.int32), np.empty(0, EVENT))
+
+    def with_room_for(self, samples: int) -> ARG:
+        """The same ARG, among more samples that have not been threaded."""
+        present, events = len(self.parents), self.events.copy()
+        events["target"][events["target"] == present] = samples
+        parents = np.where(self.parents == present, np.int32(samples), self.parents)
+        room = (0, samples - present)
+        return ARG(self.start, self.end, np.pad(parents, room), np.pad(self.levels, room), events)
 
     @classmethod
     def joined(cls, pieces: Sequence[ARG]) -> ARG:

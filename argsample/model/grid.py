@@ -61,7 +61,21 @@ class Grid:
         """The diploid size in each cell beneath the top."""
         return Steps(self.edges, np.diff(self.edges) / (2 * self.hazards))
 
+    @cached_property
+    def pair_time(self) -> float:
+        """The mean coalescence time of two present-day samples."""
+        return float(np.diff(self.times) @ np.exp(-np.append(0.0, np.cumsum(self.hazards))))
 
-def spaced_times(levels: int, oldest: float, knee: float) -> np.ndarray:
-    """Levels that are evenly spaced below `knee` generations and geometric above it, as in ARGweaver."""
-    return knee * np.expm1(np.log1p(oldest / knee) * np.arange(levels + 1) / levels)
+    def expected_lineages(self, bottoms: np.ndarray) -> np.ndarray:
+        """The nodes at each level, were coalescence deterministic, for samples above the given levels."""
+        lineages = np.bincount(bottoms, minlength=self.top + 1).astype(float)
+        for level, survival in enumerate(np.exp(-self.hazards / 2).tolist(), 1):
+            entering = lineages[level - 1]
+            lineages[level] += entering / (entering - (entering - 1) * survival) if entering else 0
+        lineages[-1] = 1
+        return lineages
+
+
+def spaced_times(steps: np.ndarray, oldest: float, knee: float) -> np.ndarray:
+    """For steps from 0 to 1: even below `knee` generations and geometric above it, as in ARGweaver."""
+    return knee * np.expm1(np.log1p(oldest / knee) * steps)

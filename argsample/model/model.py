@@ -2,55 +2,109 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from argsample.data import Steps
+from argsample.data import Missingness, Steps
 from argsample.model.grid import Grid
 from argsample.model.sites import Sites
 
 
 @dataclass(frozen=True, eq=False)
+class Evidence:
+    """What was observed on one stretch of a contig, and what is taken as known about it."""
+
+    sites: Sites
+    mutation: Steps  # per base per generation, of mutations that would be seen; spans the stretch
+    ages: np.ndarray  # float64 [haplotypes], generations
+    missingness: Missingness | None = None
+
+    @property
+    def uncalled(self) -> np.ndarray | None:
+        return self.missingness.share if self.missingness else None
+
+    def between(self, start: float, end: float) -> Evidence:
+        missingness = self.missingness
+        if missingness is not None:
+            windows = Steps(missingness.edges, np.arange(len(missingness.share))).over(start, end)
+            missingness = Missingness(windows.edges, missingness.share[windows.values])
+        return Evidence(
+            self.sites.between(start, end), self.mutation.over(start, end), self.ages, missingness
+        )
+
+    def with_calls(self, calls: np.ndarray) -> Evidence:
+        return replace(self, sites=replace(self.sites, calls=calls))
+
+
+@dataclass(frozen=True, eq=False)
 class Rates:
-    """Per base per generation, constant on each piece [edges[i], edges[i + 1])."""
+    """The rates on common pieces [edges[i], edges[i + 1]), as the kernels read them."""
 
     edges: np.ndarray
-    recombination: np.ndarray  # positive
-    mutation: np.ndarray  # of mutations that would be seen
-
-    @classmethod
-    def of(cls, recombination: Steps, mutation: Steps) -> Rates:
-        edges = np.union1d(recombination.edges, mutation.edges)
-        return cls(edges, recombination.at(edges[:-1]), mutation.at(edges[:-1]))
-
-    @cached_property
-    def exposure(self) -> np.ndarray:
-        """The integral of both rates up to each edge."""
-        return np.concatenate([[0.0], np.cumsum((self.recombination + self.mutation) * np.diff(self.edges))])
+    recombination: np.ndarray
+    # What each branch is charged. A mutation is hidden when all samples on one side of it are uncalled, and
+    # the kernels refund both sides, so the chance that all samples are uncalled is charged once more.
+    mutation: np.ndarray
+    windows: np.ndarray | None  # int32: the piece's row of the missingness, or -1 where all are called
+    exposure: np.ndarray  # the integral of both rates up to each edge
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     grid: Grid
-    rates: Rates
-    sites: Sites
-    ages: np.ndarray  # [haplotypes] generations
+    recombination: Steps  # per base per generation, positive
+    evidence: Evidence
 
     @property
     def num_haplotypes(self) -> int:
-        return len(self.ages)
+        return len(self.evidence.ages)
 
     @property
     def start(self) -> float:
-        return float(self.rates.edges[0])
+        return float(self.evidence.mutation.edges[0])
 
     @property
     def end(self) -> float:
-        return float(self.rates.edges[-1])
+        return float(self.evidence.mutation.edges[-1])
 
     @cached_property
     def bottoms(self) -> np.ndarray:
         """The level beneath each sample. The sample enters the next one."""
-        return (np.searchsorted(self.grid.times, self.ages, side="right") - 1).astype(np.int32)
+        return (self.grid.times.searchsorted(self.evidence.ages, "right") - 1).astype(np.int32)
+
+    @cached_property
+    def lineages(self) -> np.ndarray:
+        """Roughly the expected number of nodes at each level."""
+        return self.grid.expected_lineages(self.bottoms)
+
+    @property
+    def tree_length(self) -> float:
+        """Roughly the expected length of a tree, in generations."""
+        lineages = self.lineages[:-1]
+        return float(np.diff(self.grid.times) @ np.minimum(lineages, 2 * np.maximum(lineages - 1, 0)))
+
+    @property
+    def expected_events(self) -> float:
+        return self.recombination.total * self.tree_length
+
+    @cached_property
+    def rates(self) -> Rates:
+        missingness = self.evidence.missingness
+        layers = [self.recombination, self.evidence.mutation, *([missingness] if missingness else [])]
+        edges = np.sort(np.concatenate([layer.edges for layer in layers]))
+        edges = edges[np.append(True, np.diff(edges) > 0)]
+        recombination, mutation = self.recombination.at(edges[:-1]), self.evidence.mutation.at(edges[:-1])
+        windows = None
+        if missingness is not None:
+            rows = missingness.edges[1:-1].searchsorted(edges[:-1], "right")
+            windows = np.where(missingness.share.any(axis=1)[rows] & (mutation > 0), rows, -1).astype(
+                np.int32
+            )
+            mutation = mutation * (1 + missingness.share.prod(axis=1, dtype=float)[rows])
+        exposure = np.append(0.0, np.cumsum((recombination + mutation) * np.diff(edges)))
+        return Rates(edges, recombination, mutation, windows, exposure)
+
+    def between(self, start: float, end: float) -> Model:
+        return Model(self.grid, self.recombination.over(start, end), self.evidence.between(start, end))

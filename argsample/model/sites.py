@@ -1,21 +1,86 @@
-"""Variant sites as the likelihood sees them: two alleles each."""
+"""Variant sites as the likelihood sees them: two alleles each, and a strength for every call."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
+
+# A call is 10 log10 of the likelihood of allele 1 over that of allele 0. So 0 is a missing call.
+CERTAIN = 127
+
+
+@dataclass(frozen=True, eq=False)
+class Phasing:
+    """The pairs of calls whose order is unknown, in order of site. Pairs in one set swap together."""
+
+    sites: np.ndarray  # [pairs]
+    haplotypes: np.ndarray  # [pairs]: the first of the two neighbours
+    sets: np.ndarray  # [pairs]: a label
+    # [pairs]: false where the pair's set reaches outside these sites. None stands for all true.
+    free: np.ndarray | None = None
+
+    @cached_property
+    def _set_sizes(self) -> np.ndarray:
+        return np.bincount(self.sets)
+
+    def between(self, first: int, stop: int) -> Phasing:
+        """The pairs in a range of sites. Sites and sets are numbered anew from 0."""
+        pairs = slice(*self.sites.searchsorted([first, stop]))
+        labels, sets, sizes = np.unique(self.sets[pairs], return_inverse=True, return_counts=True)
+        free = (sizes == self._set_sizes[labels])[sets]
+        if self.free is not None:
+            free &= self.free[pairs]
+        return Phasing(self.sites[pairs] - first, self.haplotypes[pairs], sets, free)
 
 
 @dataclass(frozen=True, eq=False)
 class Sites:
     positions: np.ndarray  # float64 [sites], whole numbers in order
-    calls: np.ndarray  # int8 [sites, haplotypes]: 0, 1 or MISSING
+    calls: np.ndarray  # int8 [sites, haplotypes], from -CERTAIN to CERTAIN
     rates: np.ndarray  # float64 [sites]: of the change to the other allele, per generation
     root_odds: np.ndarray  # float64 [sites]: prior odds that the root has allele 1
+    # int32 [sites]: the input's variant. One with more than two alleles has a site for each minor allele,
+    # at which the carriers of the other minor alleles are missing.
+    variants: np.ndarray
     error_rate: float = 0.0  # the chance that a call shows the wrong allele
-    variants: np.ndarray = None
+    phasing: Phasing | None = None
 
     @property
     def num_variants(self) -> int:
         return int(self.variants[-1]) + 1 if len(self.variants) else 0
+
+    @property
+    def likelihoods(self) -> np.ndarray:
+        """[call + CERTAIN, allele]"""
+        return _likelihoods(self.error_rate)
+
+    @property
+    def may_err(self) -> bool:
+        """Whether a sample's allele can be other than its call."""
+        strengths = np.abs(self.calls)
+        return self.error_rate > 0 or bool(np.any((strengths > 0) & (strengths < CERTAIN)))
+
+    def rows(self, start: float, end: float) -> slice:
+        return slice(*self.positions.searchsorted([start, end]))
+
+    def between(self, start: float, end: float) -> Sites:
+        rows = self.rows(start, end)
+        return replace(
+            self,
+            positions=self.positions[rows],
+            calls=self.calls[rows],
+            rates=self.rates[rows],
+            root_odds=self.root_odds[rows],
+            variants=self.variants[rows],
+            phasing=self.phasing and self.phasing.between(rows.start, rows.stop),
+        )
+
+
+@cache
+def _likelihoods(error_rate: float) -> np.ndarray:
+    calls = np.arange(-CERTAIN, CERTAIN + 1)
+    shown = np.minimum(10 ** (np.outer(calls, [-1, 1]) / 10), 1)
+    shown[0, 1] = shown[-1, 0] = 0
+    return (1 - error_rate) * shown + error_rate * shown[:, ::-1]

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import tskit
+from typing import TYPE_CHECKING, Any
 
 from argsample.data import Steps, contig_key
 from argsample.errors import InputError
 from argsample.runs.trace import Trace
+
+if TYPE_CHECKING:
+    import tskit
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+SERIES = ("log_prior", "log_likelihood", "recombinations", "tree_length")
+LOCAL_COLUMNS = ("pair_times", "root_times", "size_times", "sizes")
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
@@ -21,6 +24,11 @@ class Trace:
     sizes: np.ndarray
     burn_in: int  # rounds at the start of each chain that gave no draws
     thin: int  # rounds between draws
+
+    @classmethod
+    def of(cls, columns: dict[str, np.ndarray], probes: np.ndarray, burn_in: int, thin: int) -> Trace:
+        series, local = ({name: columns[name] for name in names} for names in (SERIES, LOCAL_COLUMNS))
+        return cls(series, probes, **local, burn_in=burn_in, thin=thin)
 
     @property
     def num_rounds(self) -> int:

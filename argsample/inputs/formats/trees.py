@@ -28,7 +28,7 @@ def load_tree_sequence(path: FilePath, compressed: bool) -> tskit.TreeSequence:
         else:
             from tskit import load
     except ImportError as error:
-        raise InputError(f"{path} needs the tszip package. Run: pip install 'argsample[tszip]'") from error
+        raise InputError(f"{path} needs the tszip package. Run: pip install '.[tszip]'") from error
     try:
         return load(path)
     except Exception as error:  # kastore, zipfile, zarr and the codecs each raise their own

@@ -1,0 +1,3 @@
+from argsample.cli import main
+
+main()

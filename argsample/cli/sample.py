@@ -1,0 +1,107 @@
+"""`argsample sample` and `argsample inspect`"""
+
+from __future__ import annotations
+
+import logging
+import shlex
+import signal
+import time
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from argsample.errors import InputError
+
+STARTED = time.monotonic() - time.process_time()  # when the interpreter started, near enough
+
+
+def _times(_context: click.Context, _parameter: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(number) for number in text.split(",")]
+    except ValueError:
+        raise InputError(
+            f"--times is {text!r}. Give generations with commas between them: 100,400,1600."
+        ) from None
+
+
+def _option(name: str, metavar: str, text: str, kind: type = str, **more: Any) -> Callable[[Any], Any]:
+    return click.option(name, metavar=metavar, type=kind, help=text, **more)
+
+
+def _flag(name: str, text: str) -> Callable[[Any], Any]:
+    return click.option(name, is_flag=True, default=None, help=text)
+
+
+_SHARED_OPTIONS = (
+    _option("--mutation-rate", "X", "Per base per generation. This or --mutation-map is required.", float),
+    _option("--mutation-map", "FILE", "Intervals with their mutation rates."),
+    _option("--recombination-rate", "X", "Per base per generation. [default: learned]", float),
+    _option("--recombination-map", "FILE", "A genetic map in any common layout."),
+    _option("--population-size", "N", "Diploid, and constant. [default: N(t) is learned]", float),
+    _option("--demography", "FILE", "A table of time and size, or a demes file."),
+    _option("--region", "CHR[:START-END]", "1-based, both ends included. [default: every contig]"),
+    _option("--samples", "FILE", "Names to keep, with optional columns population and age."),
+    _option("--populations", "FILE", "A label for each sample."),
+    _option("--include", "BED", "Bases that were callable."),
+    _option("--exclude", "BED", "Bases that were not callable."),
+    _option("--sample-masks", "FILE", "Rows of a sample and a BED of its uncalled bases."),
+    _option("--ancestral", "FASTA|AA", "Ancestral alleles, from a sequence or from INFO/AA."),
+    _option("--ancestral-error", "P", "The chance that an ancestral allele is wrong. [default: 0.02]", float),
+    _option("--error-rate", "P", "The chance that a call at a variant site is wrong. [default: 0]", float),
+    _flag("--genotype-likelihoods", "Use PL or GL in place of the calls."),
+    _option("--variant-fraction", "F", "The share of variants that thinned input has kept.", float),
+    _flag("--collapse-inbred", "Take each sample as one haplotype."),
+    _option("--levels", "K", "The number of time levels. [default: 24]", int),
+    _option("--oldest-time", "T", "The top level, in generations. [default: 20 N]", float),
+    _option("--spacing", "DELTA", "Space the levels as ARGweaver's --delta does.", float),
+    _option("--times", "T1,T2,...", "The levels' times, in generations.", callback=_times),
+    _option("--initial", "TREES", "Start from this tree sequence."),
+    _option("--draws", "N", "Draws to keep, over all chains. [default: 100]", int),
+    _option("--chains", "N", "[default: 2]", int),
+    _option("--threads", "N", "[default: all cores]", int),
+    _option("--seed", "N", "[default: drawn and recorded]", int),
+    _option("--burn-in", "N", "Rounds before the first draw. [default: from the traces]", int),
+    _option("--thin", "N", "Rounds between draws. [default: from the traces]", int),
+)
+
+
+def _with_shared_options(function: Any) -> Any:
+    for option in reversed(_SHARED_OPTIONS):
+        function = option(function)
+    return function
+
+
+@click.command("sample")
+@click.argument("source", metavar="INPUT", required=False)
+@click.option("-o", "--output", metavar="RUN", required=True, help="The folder to write.")
+@_with_shared_options
+@_option("--time-limit", "SECONDS", "Fit burn-in and thinning into this wall time.", float)
+@click.option("--resume", is_flag=True, help="Continue or extend RUN. Options left out keep their values.")
+@_option("--scheduler", "ADDRESS", "Run the blocks on this Dask cluster.")
+@_flag("--compress", "Write draws as .tsz, with tszip.")
+@click.option("-q", "--quiet", is_flag=True, help="Print only errors, and a run's failure to converge.")
+def command(source: str | None, output: str, quiet: bool, **options: Any) -> None:
+    """Draw ARGs for INPUT: VCF, BCF, aligned FASTA, .sites, .trees or .tsz."""
+    from argsample.job.sampling import sample
+
+    if quiet:
+        logging.getLogger("argsample").setLevel(logging.WARNING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how batch systems ask a job to stop
+    try:
+        sample(source, output=output, started=STARTED, **options)
+    except KeyboardInterrupt:
+        click.echo(
+            f"Interrupted. Continue with: argsample sample --resume -o {shlex.quote(output)}", err=True
+        )
+        raise SystemExit(130) from None
+
+
+@click.command("inspect")
+@click.argument("source", metavar="INPUT")
+@_with_shared_options
+def inspect(source: str, **options: Any) -> None:
+    """Show what `sample` would read, skip and choose, and what it would cost."""
+    from argsample.job.sampling import inspect
+
+    click.echo(inspect(source, **options))

@@ -1,0 +1,178 @@
+"""Decides which rounds give draws, and when to stop.
+
+Without a time limit every decision follows from the traces, so a run that is killed and resumed makes the
+same ones.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from argsample.analysis.convergence import ESS_LIMIT, assess
+from argsample.runs.record import Progress
+from argsample.runs.trace import Trace
+
+# A schedule that is chosen from the traces stops, converged or not, after this much forecast CPU time.
+BUDGET_SECONDS = 1500
+LEAST_CAP, MOST_CAP = 500, 10_000  # but the cap on a chain's rounds lies between these
+FIRST_CHECK = 20
+CHECK_GROWTH = 1.08
+SETTLED_ESS = 8  # burn-in ends when its own second half holds this many effective draws
+BURN_IN_SHARE = 0.25  # at most, when drift is found later or the cap is near
+TIMED_BURN_IN_SHARE = 0.3
+
+Traces = Callable[[int], list[Trace]]  # of every contig, given a burn-in
+
+
+@dataclass(frozen=True)
+class Wishes:
+    draws: int
+    chains: int
+    burn_in: int | None
+    thin: int | None
+
+    @property
+    def per_chain(self) -> int:
+        return math.ceil(self.draws / self.chains)
+
+
+def round_cap(seconds_per_round: float) -> int:
+    return int(np.clip(BUDGET_SECONDS / seconds_per_round, LEAST_CAP, MOST_CAP))
+
+
+def begin(wishes: Wishes) -> Progress:
+    return Progress(
+        burn_in=wishes.burn_in, thin=wishes.thin or 1, next_check=FIRST_CHECK, draws=((),) * wishes.chains
+    )
+
+
+def after_round(progress: Progress) -> tuple[Progress, bool]:
+    """Count one more round. Returns whether it gives a draw from each chain."""
+    progress = replace(progress, rounds=progress.rounds + 1)
+    if progress.burn_in is None:
+        return progress, False
+    if progress.rounds < max((progress.burn_in, *progress.draws[0][-1:])) + progress.thin:
+        return progress, False
+    return replace(progress, draws=tuple((*own, progress.rounds) for own in progress.draws)), True
+
+
+def finish(progress: Progress, wishes: Wishes) -> Progress:
+    """Keep as many draws as were asked for, evenly spread over each chain."""
+    assert progress.burn_in is not None
+    kept = []
+    for chain, rounds in enumerate(progress.draws):
+        count = min((wishes.draws + wishes.chains - 1 - chain) // wishes.chains, len(rounds))
+        kept.append(tuple(rounds[(i + 1) * len(rounds) // count - 1] for i in range(count)))
+    thin = max(round((kept[0][-1] - progress.burn_in) / len(kept[0])), 1)
+    return replace(progress, draws=tuple(kept), thin=wishes.thin or thin, finished=True)
+
+
+@dataclass(frozen=True)
+class ByTraces:
+    """Draws are written from the end of burn-in until the chains pass `diagnose`. Whenever there are twice
+    as many as were asked for, every other one is dropped."""
+
+    wishes: Wishes
+    cap: int
+
+    def expected_rounds(self, progress: Progress) -> int | None:
+        if progress.burn_in is None:
+            return None
+        return max(
+            progress.burn_in + progress.thin * self.wishes.per_chain, progress.next_check if self.open else 0
+        )
+
+    @property
+    def open(self) -> bool:
+        return self.wishes.thin is None
+
+    def decide(self, progress: Progress, traces: Traces) -> Progress:
+        due = progress.rounds >= progress.next_check
+        checked = replace(progress, next_check=math.ceil(progress.rounds * CHECK_GROWTH))
+        if progress.burn_in is None:
+            return self._end_burn_in(checked, traces) if due else progress
+        if not self._has_enough(progress) or progress.draws[0][-1] != progress.rounds:
+            return progress
+        if not self.open:
+            return finish(progress, self.wishes)
+        if due or progress.rounds >= self.cap:
+            progress, converged = self._judge(checked, traces)
+            if self._has_enough(progress) and (converged or progress.rounds >= self.cap):
+                return finish(progress, self.wishes)
+        if len(progress.draws[0]) >= 2 * self.wishes.per_chain:
+            halved = tuple(own[::-2][::-1] for own in progress.draws)
+            return replace(progress, draws=halved, thin=2 * progress.thin)
+        return progress
+
+    def _has_enough(self, progress: Progress) -> bool:
+        return len(progress.draws[0]) >= self.wishes.per_chain and progress.num_draws >= self.wishes.draws
+
+    def _end_burn_in(self, progress: Progress, traces: Traces) -> Progress:
+        half = progress.rounds // 2
+        ess, _ = self._mixing(traces(half))
+        if ess < SETTLED_ESS and progress.rounds < BURN_IN_SHARE * self.cap:
+            return progress
+        needed = ESS_LIMIT / max(ess, 1) * (progress.rounds - half)
+        thin = min(needed, self.cap - progress.rounds) // self.wishes.per_chain
+        return replace(progress, burn_in=progress.rounds, thin=self.wishes.thin or max(int(thin), 1))
+
+    def _judge(self, progress: Progress, traces: Traces) -> tuple[Progress, bool]:
+        """A longer burn-in is taken when it leaves more effective draws, which means that the start drifted."""
+        assert progress.burn_in is not None
+        ess, converged = self._mixing(traces(progress.burn_in))
+        later = int(BURN_IN_SHARE * progress.rounds)
+        if converged or self.wishes.burn_in is not None or later <= progress.burn_in:
+            return progress, converged
+        later_ess, converged = self._mixing(traces(later))
+        if later_ess < 1.2 * ess and not converged:
+            return progress, False
+        draws = tuple(tuple(number for number in own if number > later) for own in progress.draws)
+        return replace(progress, burn_in=later, draws=draws), converged
+
+    def _mixing(self, traces: list[Trace]) -> tuple[float, bool]:
+        """The least effective sample size, and whether to stop. A lone chain has no R-hat to wait for."""
+        verdicts = [assess(trace) for trace in traces]
+        ess = min(verdict.least_ess for verdict in verdicts)
+        return ess, ess > ESS_LIMIT if self.wishes.chains == 1 else all(
+            verdict.converged for verdict in verdicts
+        )
+
+
+@dataclass
+class ByClock:
+    """Fits burn-in and thinning to a deadline. If there is no time for all the draws, there are fewer."""
+
+    wishes: Wishes
+    deadline: float  # on time.monotonic
+    draw_seconds: float  # to write one draw from each chain
+    started: float
+    first_round: int
+
+    def expected_rounds(self, progress: Progress) -> int | None:
+        return progress.rounds + max(
+            int((self.deadline - time.monotonic()) / self._round_seconds(progress)), 0
+        )
+
+    def decide(self, progress: Progress, traces: Traces) -> Progress:
+        left, each = self.deadline - time.monotonic(), self._round_seconds(progress)
+        slot = each * (self.wishes.thin or 1) + self.draw_seconds
+        slots = int(np.clip(left / slot, 1, self.wishes.per_chain))
+        thin = self.wishes.thin or max(int((left / slots - self.draw_seconds) / each), 1)
+        if progress.burn_in is None:
+            spare = left - slots * (thin * each + self.draw_seconds)
+            burnt = progress.rounds >= TIMED_BURN_IN_SHARE * (progress.rounds + thin * slots) or left < slot
+            if burnt and (spare < 2 * slot or self.wishes.thin):
+                return replace(progress, burn_in=progress.rounds, thin=thin)
+        elif progress.rounds == max(progress.burn_in, 1) and not progress.draws[0]:
+            return replace(progress, thin=thin)
+        elif progress.draws[0] and (progress.num_draws >= self.wishes.draws or left < each):
+            return finish(progress, self.wishes)
+        return progress
+
+    def _round_seconds(self, progress: Progress) -> float:
+        return (time.monotonic() - self.started) / max(progress.rounds - self.first_round, 1)

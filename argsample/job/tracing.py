@@ -1,0 +1,43 @@
+"""Collects one contig's trace as the rounds go by."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from argsample.mcmc.target import Measured
+
+
+class TraceLog:
+    def __init__(self, columns: dict[str, np.ndarray] | None = None) -> None:
+        self._columns = columns or {}  # name -> [chains, room for rounds, ...]
+
+    def add(self, number: int, chains: Sequence[Measured]) -> None:
+        """Rounds are numbered from 1."""
+        rows = [_row(measured) for measured in chains]
+        for name in rows[0]:
+            values = np.array([row[name] for row in rows])
+            column = self._columns.get(name, values[:, None])
+            if column.shape[1] < number:
+                column = np.concatenate([column, column], axis=1)
+            column[:, number - 1] = values
+            self._columns[name] = column
+
+    def columns(self, rounds: int) -> dict[str, np.ndarray]:
+        return {name: column[:, :rounds] for name, column in self._columns.items()}
+
+
+def _row(measured: Measured) -> dict[str, np.ndarray | float]:
+    model, statistics = measured.state.model, measured.statistics
+    sizes = model.grid.sizes
+    return {
+        "log_prior": statistics.log_prior(model),
+        "log_likelihood": statistics.log_likelihood,
+        "recombinations": float(len(measured.state.arg.events)),
+        "tree_length": statistics.step_lengths.sum() / (model.end - model.start),
+        "pair_times": statistics.pair_times.astype(np.float32),
+        "root_times": statistics.root_times.astype(np.float32),
+        "size_times": sizes.edges[:-1].astype(np.float32),
+        "sizes": sizes.values.astype(np.float32),
+    }

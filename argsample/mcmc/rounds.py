@@ -1,0 +1,112 @@
+"""One round of several chains and contigs: blocks between pinned cuts, then what is learned from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from argsample.data import Steps
+from argsample.kernels.splice import split
+from argsample.kernels.survey import survey
+from argsample.mcmc.learning import learn
+from argsample.mcmc.sweeps import draw_levels, sweep_levels, sweep_rates
+from argsample.mcmc.target import LEARNING, ROUND, Measured, State, kernel_seed
+from argsample.mcmc.workers import Workers
+from argsample.model.arg import ARG
+from argsample.model.grid import Grid
+from argsample.model.model import Evidence, Model
+from argsample.model.statistics import Statistics
+
+# A block must be long against a sample's own stretches between events, which grow with the sample size.
+BLOCK_EVENTS = 4000
+BLOCK_EVENTS_PER_HAPLOTYPE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """The part of a state that lies in one block. With the contig's evidence it is all that a worker needs."""
+
+    grid: Grid
+    recombination: Steps
+    calls: np.ndarray | None  # None unless the phase is sampled
+    arg: ARG
+    probes: np.ndarray
+    pinned: tuple[bool, bool]
+    seed: int
+
+    @classmethod
+    def of(cls, state: State, arg: ARG, rng: np.random.Generator) -> Piece:
+        model, probes = state.model, state.target.probes
+        sites = model.evidence.sites
+        return cls(
+            model.grid,
+            model.recombination.over(arg.start, arg.end),
+            None if sites.phasing is None else sites.calls[sites.rows(arg.start, arg.end)],
+            arg,
+            probes[slice(*probes.searchsorted([arg.start, arg.end]))],
+            (arg.start > model.start, arg.end < model.end),
+            kernel_seed(rng),
+        )
+
+    def model(self, evidence: Evidence) -> Model:
+        evidence = evidence.between(self.arg.start, self.arg.end)
+        return Model(
+            self.grid, self.recombination, evidence if self.calls is None else evidence.with_calls(self.calls)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    arg: ARG
+    calls: np.ndarray | None
+    statistics: Statistics
+
+
+def block_events(model: Model) -> int:
+    return max(BLOCK_EVENTS, BLOCK_EVENTS_PER_HAPLOTYPE * model.num_haplotypes)
+
+
+def choose_cuts(model: Model, offset: float) -> np.ndarray:
+    """Whole positions, evenly spaced in expected events, from an offset between 0 and 1."""
+    blocks = int(model.expected_events / block_events(model))
+    if blocks < 2:
+        return np.empty(0)
+    edges = model.recombination.edges
+    cumulative = model.recombination.cumulative(edges)
+    cuts = np.round(np.interp((np.arange(blocks) + offset) / blocks * cumulative[-1], cumulative, edges))
+    return cuts[(np.diff(cuts, prepend=model.start) > 0) & (cuts < model.end)]
+
+
+def resample_block(evidence: Evidence, piece: Piece) -> Outcome:
+    rng = np.random.default_rng(piece.seed)
+    model = piece.model(evidence)
+    model, arg = sweep_levels(model, piece.arg, draw_levels(sweep_rates(model), rng), rng, piece.pinned)
+    statistics = survey(model, arg, piece.probes, kernel_seed(rng), not piece.pinned[0])
+    return Outcome(arg, None if piece.calls is None else model.evidence.sites.calls, statistics)
+
+
+def gather(state: State, outcomes: Sequence[Outcome]) -> Measured:
+    model = state.model
+    if model.evidence.sites.phasing is not None:
+        calls = np.concatenate([outcome.calls for outcome in outcomes])
+        model = replace(model, evidence=model.evidence.with_calls(calls))
+    return Measured(
+        replace(state, model=model, arg=ARG.joined([outcome.arg for outcome in outcomes])),
+        Statistics.joined([outcome.statistics for outcome in outcomes]),
+    )
+
+
+def run_round(states: Sequence[State], number: int, workers: Workers) -> tuple[list[Measured], list[State]]:
+    """Returns the states as they were measured, and as they stand after learning from that."""
+    pieces = []
+    for state in states:
+        rng = state.generator(ROUND, number)
+        args = split(state.model, state.arg, choose_cuts(state.model, rng.random()))
+        pieces.append([Piece.of(state, arg, rng) for arg in args])
+    jobs = [(s.target.model.evidence, piece) for s, own in zip(states, pieces, strict=True) for piece in own]
+    outcomes = iter(workers.map(resample_block, jobs))
+    measured = [gather(s, list(islice(outcomes, len(own)))) for s, own in zip(states, pieces, strict=True)]
+    return measured, learn(measured, (LEARNING, number))

@@ -1,0 +1,50 @@
+"""What a chain samples on one contig, and where it stands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from argsample.mcmc.history import HistoryPrior
+from argsample.mcmc.hotspots import RatePrior
+from argsample.model.arg import ARG
+from argsample.model.model import Model
+from argsample.model.statistics import Statistics
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    model: Model  # holds the starting values of whatever is learned
+    probes: np.ndarray  # positions of the local traces
+    history: HistoryPrior | None = None  # contigs that share this object share one learned history
+    rates: RatePrior | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    target: Target
+    key: tuple[int, int, int]  # seed, chain and contig: all of the state's random numbers follow from them
+    model: Model
+    arg: ARG
+    background: np.ndarray | None = None  # the latent part of a learned recombination rate
+
+    def generator(self, *purpose: int) -> np.random.Generator:
+        seed, *place = self.key
+        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(*place, *purpose)))
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A state, with its ARG's statistics under its model."""
+
+    state: State
+    statistics: Statistics
+
+
+# The first entry of a generator's purpose
+FIRST_ARG, ROUND, LEARNING, DRAW, BY_HAND = range(5)
+
+
+def kernel_seed(rng: np.random.Generator) -> int:
+    return int(rng.bit_generator.random_raw())
