@@ -16,6 +16,7 @@ _MODULE_OF = {
     "Chain": "mcmc.chain",
     "load": "runs.folder",
     "Posterior": "runs.posterior",
+    "simulate": "validation.simulation",
 } | dict.fromkeys(import_module("argsample.analysis").__all__, "analysis")
 __all__ = ["InputError", "NumericalError", "__version__", *_MODULE_OF]
 

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from argsample.cli import diagnose, export, report, sample, summarize
+from argsample.cli import diagnose, export, report, sample, simulate, summarize
 from argsample.errors import InputError, NumericalError
 from argsample.version import __version__
 
@@ -21,6 +21,7 @@ from argsample.version import __version__
         summarize.command,
         report.command,
         export.command,
+        simulate.command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

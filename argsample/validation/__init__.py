@@ -1,0 +1,1 @@
+"""Simulations with known genealogies, and the scoring of draws against them."""
