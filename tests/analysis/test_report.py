@@ -44,7 +44,7 @@ def test_names_stay_text_in_the_pictures(report):
     pictures = [base64.b64decode(data) for data in re.findall(r'base64,([^"]*)"', report.read_text())]
     elements = [element for svg in pictures for element in ElementTree.fromstring(svg).iter()]
     assert not any(element.tag.endswith("script") for element in elements)
-    expected = {*POPULATIONS, *(f"{name}_1" for name in NAMES[:4]), "position on <script>$a$"}
+    expected = {*POPULATIONS, *(f"{name}_1" for name in NAMES[:4]), "position on contig <script>$a$"}
     assert expected <= {element.text for element in elements}
 
 
@@ -59,7 +59,7 @@ def test_a_browser_shows_the_report(report, tmp_path):
     command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
     dom = subprocess.run([*command, inspector.as_uri()], capture_output=True, text=True, timeout=90).stdout
     found = json.loads(html.unescape(re.search("FOUND({.*})END", dom)[1]))
-    assert (found["drawn"], found["injected"], found["overflows"]) == ([True] * 8, 0, False)
+    assert (found["drawn"], found["injected"], found["overflows"]) == ([True] * 7, 0, False)
     for text in (
         "NOT converged",
         "A note on <script>alert(2)</script>.",
@@ -75,7 +75,7 @@ def test_a_run_of_one_draw_one_chain_and_no_sites_has_a_report(tmp_path):
         [ancestry(1, end=30)], end=30, trace=make_trace(1, rounds=2, probes=1, burn_in=1, end=30)
     )
     page = analysis.write_report(posterior_of(tiny), tmp_path / "tiny.html").read_text()
-    assert page.count("<img") == 8 and "one chain" in page
+    assert page.count("<img") == 7 and "one chain" in page
 
 
 def test_a_plot_shows_its_table_and_displays_in_a_notebook(posterior):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from argsample.analysis.haplotypes import Names
 from argsample.analysis.reports.style import add_legend, colour, draw_band, draw_track, literal, new_figure
 from argsample.analysis.stretches import only_stretch
 from argsample.analysis.summaries.coalescence_rates import population_sizes
@@ -23,23 +24,34 @@ def plot_tracks(
     posterior: Posterior,
     statistics: Sequence[str] = ("tmrca", "half-tmrca", "rth"),
     *,
+    population: Names = None,
     region: str | None = None,
     window: int | None = None,
     **options: Any,
 ) -> Figure:
-    """A panel for each statistic along one contig. Takes the options of `track`."""
+    """A panel for each statistic along one contig, with a line for each population that is named.
+
+    Takes the options of `track`.
+    """
     stretch = only_stretch(posterior, region)
     window = max((stretch.right - stretch.left) // _WINDOWS, 1) if window is None else window
-    table = track(posterior, statistics, region=region, window=window, **options)
-    names = list(dict.fromkeys(table["statistic"]))
+    labels = [population] if isinstance(population, str) else list(population or [])
+    choices: Sequence[str | None] = [*labels] or [None]
+    tables = [
+        track(posterior, statistics, population=label, region=region, window=window, **options)
+        for label in choices
+    ]
+    names = list(dict.fromkeys(tables[0]["statistic"]))
     figure, panels = new_figure(len(names), 1, height=0.6 + 1.8 * len(names), sharex=True)
     for axes, name in zip(panels, names, strict=True):
-        rows = table.where(table["statistic"] == name)
-        draw_track(axes, rows, colour(0))
+        series = [table.where(table["statistic"] == name) for table in tables]
+        lines = [draw_track(axes, rows, colour(index)) for index, rows in enumerate(series)]
         axes.set_ylabel(_AXIS_LABELS.get(name, f"{name.replace('tmrca', 'TMRCA')}\n(generations)"))
-        if name not in _AXIS_LABELS and rows["lower"].min() > 0:
+        if name not in _AXIS_LABELS and all(rows["lower"].min() > 0 for rows in series):
             axes.set_yscale("log")
-    panels[-1].set_xlabel(literal(f"position on {stretch.result.contig}"))
+    panels[-1].set_xlabel(literal(f"position on contig {stretch.result.contig}"))
+    if labels:
+        add_legend(figure, lines, labels)
     figure.align_ylabels()
     return figure
 
@@ -78,7 +90,9 @@ def plot_fit(posterior: Posterior, *, region: str | None = None) -> Figure:
         rows = spectrum.where(spectrum["source"] == source)
         draw_band(by_count, np.arange(len(rows) + 1) + 0.5, rows, shade)
     along.set(
-        xlabel=literal(f"position on {stretch.result.contig}"), ylabel="diversity per base", ylim=(0, None)
+        xlabel=literal(f"position on contig {stretch.result.contig}"),
+        ylabel="diversity per base",
+        ylim=(0, None),
     )
     by_count.set(xlabel="minor allele count", ylabel="variants", ylim=(0, None))
     by_count.locator_params(axis="x", integer=True, min_n_ticks=1)

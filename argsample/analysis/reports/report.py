@@ -98,11 +98,12 @@ def _contigs(posterior: Posterior, stretches: list[Stretch], region: str | None)
             "Times along the genome, with medians and 90% intervals. RTH is half-TMRCA over TMRCA, and is "
             "low after a partial sweep. Grey windows are mostly not callable.",
         )
-        populations = Counter(Haplotypes.of(stretch.result).populations)
-        if 1 < len(populations) <= _MOST_POPULATION_TRACKS:  # pooling would hide a sweep in one of them
-            for label in (label for label, size in populations.items() if size > 2):
-                plot = plot_tracks(contig, ["half-tmrca"], population=label, region=region)
-                yield markup.figure(plot, f"Half-TMRCA within {label}.")
+        sizes = Counter(Haplotypes.of(stretch.result).populations)
+        largest = dict(sizes.most_common(_MOST_POPULATION_TRACKS))
+        labels = [label for label in sizes if largest.get(label, 0) > 2]  # in the other plots' order
+        if labels and len(sizes) > 1:  # pooling hides a sweep that is in one population only
+            plot = plot_tracks(contig, ["half-tmrca", "rth"], population=labels, region=region)
+            yield markup.figure(plot, "The same within the largest populations.")
         yield markup.figure(plot_trees(contig, region=region), "Local trees of the last draw.")
         yield markup.figure(
             plot_fit(contig, region=region),
