@@ -17,6 +17,8 @@ _MODULE_OF = {
     "load": "runs.folder",
     "Posterior": "runs.posterior",
     "simulate": "validation.simulation",
+    "validate": "validation.replicates",
+    "Validation": "validation.results",
 } | dict.fromkeys(import_module("argsample.analysis").__all__, "analysis")
 __all__ = ["InputError", "NumericalError", "__version__", *_MODULE_OF]
 

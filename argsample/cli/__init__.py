@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from argsample.cli import diagnose, export, report, sample, simulate, summarize
+from argsample.cli import diagnose, export, report, sample, simulate, summarize, validate
 from argsample.errors import InputError, NumericalError
 from argsample.version import __version__
 
@@ -22,6 +22,7 @@ from argsample.version import __version__
         report.command,
         export.command,
         simulate.command,
+        validate.command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tskit
@@ -39,11 +40,11 @@ class Observations:
         return ((self.calls != MISSING) & (self.calls < self.calls.max(axis=1, keepdims=True))).any(axis=1)
 
 
-def write_inputs(folder: Path, design: Design, observed: Observations) -> dict[str, Path | str]:
+def write_inputs(folder: Path, design: Design, observed: Observations) -> dict[str, Any]:
     """Returns the keywords with which `sample` reads the files. Sites that look invariant are left out."""
     samples = design.samples
     write_lines(folder / VCF, _vcf_lines(design, observed))
-    keywords: dict[str, Path | str] = {"source": folder / VCF, "region": design.region}
+    keywords: dict[str, Any] = {"source": folder / VCF, "region": design.region}
     if samples.ages.any() or len(set(samples.populations)) > 1:
         rows = zip(samples.names, samples.populations, map(str, samples.ages.tolist()), strict=True)
         write_lines(folder / SAMPLES, ["name\tpopulation\tage", *map("\t".join, rows)])
