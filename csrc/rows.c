@@ -263,13 +263,14 @@ static float candidate(Table *t, float distance, float jump, float odds, float u
     Law law __attribute__((aligned(64)));
     law_of(t, saved, &law);
     const vec *reach = ROW(law.reach);
-    row above, rising, loops, ones, keep, inflow, threshold, target, running;
+    row above, rising, onward, loops, ones, keep, inflow, threshold, target, running;
     EACH(p) {
         above[p] = sums[p], ones[p] = all(1);
         rising[p] = sums[p] * reach[p] * ROW(law.pass[1])[p];
+        onward[p] = SHIFTED(ROW(law.pass[0]), p, 1, 0); /* `rising` has passed its own lane already */
         loops[p] = 2 * reach[p] * ROW(law.join[2])[p];
     }
-    sum_from(above), carry_up(rising, ROW(law.pass[0])), carry_up(loops, ones);
+    sum_from(above), carry_up(rising, onward), carry_up(loops, ones);
     ivec source[PARTS];
     EACH(p) {
         vec same_level = reach[p] * ROW(law.join[1])[p];
