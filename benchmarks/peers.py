@@ -93,7 +93,7 @@ def argweaver(program: Path, case: Case, iterations: int) -> PeerRun:
     files = [out / f"a.{iteration}.smc.gz" for iteration in range(0, iterations + 1, step)]
     names = sites.read_text().split("\n", 1)[0].split("\t")[1:]
     seconds = _run_once(out, [program, "-s", sites, "-o", out / "a", *settings], files)
-    return PeerRun(seconds, lambda index, probes: _measure_smc(files[index], names, probes))
+    return PeerRun(seconds, lambda index, probes: measure_smc(files[index], names, probes))
 
 
 def study(program: Path, case: Case, rounds: int, **more: float) -> PeerRun:
@@ -131,7 +131,7 @@ def read_singer(nodes: Path, edges: Path) -> tskit.TreeSequence:
     return tables.tree_sequence().simplify()
 
 
-def _measure_smc(path: Path, names: list[str], probes: Probes) -> Values:
+def measure_smc(path: Path, names: list[str], probes: Probes) -> Values:
     with gzip.open(path, "rt") as file:
         header, *rows = (line.rstrip("\n").split("\t") for line in file)
     rows = [row for row in rows if row[0] == "TREE"]

@@ -133,6 +133,7 @@ def plot(results: dict[str, dict[str, list[Point]]], path: Path) -> None:
         if "SINGER" in found:
             axes.axhline(found["SINGER"][-1].score.log_crps, color="black", linewidth=0.8, linestyle="--")
         axes.set(title=title, xscale="log", xlabel="CPU seconds", ylabel="log CRPS")
+        axes.tick_params(which="minor", labelbottom=False)
     for axes in panels[len(results) :]:
         axes.set_visible(False)
     panels[0].legend(frameon=False)

@@ -147,7 +147,8 @@ def chr20_hotspots(check: Check) -> None:
     found, peak = rows["mean"], rows["mean"].argmax()
     hottest = np.argsort(mapped)[-max(len(mapped) // 10, 1) :]
     finding = (
-        f"highest at {edges[peak]:,}-{edges[peak + 1] - 1:,}; correlation with the map {np.corrcoef(found, mapped)[0, 1]:.2f} "
+        f"highest at {edges[peak]:,}-{edges[peak + 1] - 1:,}; "
+        f"correlation with the map {np.corrcoef(found, mapped)[0, 1]:.2f} "
         f"in 5 kb windows; its hottest tenth has {found[hottest].sum() / found.sum():.0%} of the rate"
     )
     check.report(

@@ -33,7 +33,7 @@ from benchmarks.pairs import score_pairs, within
 
 TOLD = {"mutation_rate": RATE, "recombination_rate": RATE, "population_size": POPULATION_SIZE}
 HUMAN_RATES = {"mutation_rate": 1.25e-8, "recombination_rate": 1e-8}
-TIMED_ROUNDS = 8
+WARM_ROUNDS, TIMED_ROUNDS = 8, 8
 SEAM_REACH, CONTROLS = 2500, 15
 
 
@@ -64,13 +64,12 @@ class Simulation:
 
 
 def haplotypes(options: Namespace, seed: int) -> None:
-    """Chains start from the true ARG, so that no burn-in is needed."""
     print_header("haplotypes", "round (CPU s)", "level-0 sweep (CPU s)")
     seconds = []
     for count in options.haplotypes:
         data = Simulation.of(options, seed, count, 200_000)
-        chain = argsample.start_chain(data.folder / VCF, initial=data.truth, **data.settings)
-        seconds_each(chain.round, 3)
+        chain = argsample.start_chain(data.folder / VCF, **data.settings)
+        seconds_each(chain.round, WARM_ROUNDS)
         seconds.append((seconds_each(chain.round, TIMED_ROUNDS), seconds_each(chain.sweep, 2)))
         print_row(count, *seconds[-1])
     if len(seconds) > 1:
@@ -111,7 +110,8 @@ def length(options: Namespace, seed: int) -> None:
         for bases in (5_000_000, 50_000_000)
     )
     print(
-        f"\nTen times the length takes {long.cpu / short.cpu:.1f} times the CPU time, and {long.wall / short.wall:.1f} times the wall time."
+        f"\nTen times the length takes {long.cpu / short.cpu:.1f} times the CPU time, "
+        f"and {long.wall / short.wall:.1f} times the wall time."
     )
 
 
