@@ -145,7 +145,29 @@ def _samples(haplotypes: int, graph: demes.Graph, chosen: Sequence[str]) -> Samp
         raise InputError(f"The demography has no deme {name!r}. It has: {listing(known)}.")
     youngest = min(deme.end_time for deme in graph.demes)
     names = list(chosen) or [deme.name for deme in graph.demes if deme.end_time == youngest]
+    _check_common_ancestry(graph, names)
     ploidy = np.array([2] * (haplotypes // 2) + [1] * (haplotypes % 2))
     labels = tuple(names[index * len(names) // len(ploidy)] for index in range(len(ploidy)))
     ages = np.array([graph[label].end_time for label in labels], dtype=float)
     return Samples(tuple(f"s{index}" for index in range(len(ploidy))), ploidy, labels, ages)
+
+
+def _check_common_ancestry(graph: demes.Graph, sampled: Sequence[str]) -> None:
+    """msprime would wait for ever for lineages that cannot meet."""
+    links = [(deme.name, ancestor) for deme in graph.demes for ancestor in deme.ancestors]
+    links += [(pulse.dest, source) for pulse in graph.pulses for source in pulse.sources]
+    links += [(flow.dest, flow.source) for flow in graph.migrations if flow.rate]
+    oldest_links = [
+        (flow.dest, flow.source) for flow in graph.migrations if flow.rate and flow.start_time == np.inf
+    ]
+    roots = sorted(name for name in _reached(set(sampled), links) if graph[name].start_time == np.inf)
+    if not set.intersection(*(_reached({root}, oldest_links) for root in roots)):
+        raise InputError(
+            f"Lineages in the demes {listing(roots)} can never meet. "
+            "Give them a common ancestor or migration, or sample from one with --deme."
+        )
+
+
+def _reached(names: set[str], links: list[tuple[str, str]]) -> set[str]:
+    more = {older for younger, older in links if younger in names} - names
+    return _reached(names | more, links) if more else names

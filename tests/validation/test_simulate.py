@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import msprime
 import numpy as np
 import pytest
 import tskit
@@ -97,6 +98,7 @@ def test_unphased_calls_hide_their_order_and_invariant_sites_are_dropped(tmp_pat
         ({"population_size": 10, "demography": "x.yaml"}, "both"),
         ({"demography": "absent.yaml"}, "absent.yaml"),
         ({"sampled_demes": ["north"]}, "north"),
+        ({"demography": msprime.Demography.island_model([1e3, 1e3], 0).to_demes()}, "never meet"),
         ({"model": "smc"}, "--model"),
         ({"gene_conversion_rate": -1}, "--gene-conversion-rate"),
         ({"gene_conversion_rate": 1e-8, "length": 100}, "msprime"),
