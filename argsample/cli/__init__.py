@@ -40,5 +40,5 @@ def main() -> None:
     try:
         commands(prog_name="argsample")
     except (InputError, NumericalError, MemoryError) as error:
-        click.echo(f"Error: {error or 'out of memory'}", err=True)
+        click.echo(f"Error: {str(error) or 'out of memory'}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

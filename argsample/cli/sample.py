@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import logging
-import shlex
 import signal
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from argsample.errors import InputError
 
 STARTED = time.monotonic() - time.process_time()  # when the interpreter started, near enough
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which is how batch systems ask a job to stop."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
 
 
 def _times(_context: click.Context, _parameter: click.Parameter, text: str | None) -> list[float] | None:
@@ -80,21 +87,27 @@ def _with_shared_options(function: Any) -> Any:
 @click.option("--resume", is_flag=True, help="Continue or extend RUN. Options left out keep their values.")
 @_option("--scheduler", "ADDRESS", "Run the blocks on this Dask cluster.")
 @_flag("--compress", "Write draws as .tsz, with tszip.")
-@click.option("-q", "--quiet", is_flag=True, help="Print only errors, and a run's failure to converge.")
-def command(source: str | None, output: str, quiet: bool, **options: Any) -> None:
+@click.option("-q", "--quiet", is_flag=True, help="Print only errors and warnings.")
+def command(source: str | None, output: str, resume: bool, quiet: bool, **options: Any) -> None:
     """Draw ARGs for INPUT: VCF, BCF, aligned FASTA, .sites, .trees or .tsz."""
-    from argsample.job.sampling import sample
-
     if quiet:
         logging.getLogger("argsample").setLevel(logging.WARNING)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how batch systems ask a job to stop
+    from argsample.job.options import Options
+    from argsample.job.running import run
+    from argsample.runs.folder import holds_run, resume_command
+
+    def stop(message: str, status: int) -> NoReturn:
+        advice = f"Continue with: {resume_command(output)}" if holds_run(output) else "Nothing was written."
+        click.echo(f"{message} {advice}", err=True)
+        raise SystemExit(status)
+
+    signal.signal(signal.SIGTERM, _terminate)
     try:
-        sample(source, output=output, started=STARTED, **options)
-    except KeyboardInterrupt:
-        click.echo(
-            f"Interrupted. Continue with: argsample sample --resume -o {shlex.quote(output)}", err=True
-        )
-        raise SystemExit(130) from None
+        run(Options(source, **options), output, resume, STARTED)
+    except KeyboardInterrupt as error:
+        stop("Interrupted.", 128 + (signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT))
+    except ConnectionError as error:
+        stop(f"Error: {error}", 1)
 
 
 @click.command("inspect")

@@ -20,8 +20,8 @@ def make_evidence(
     minors = np.fromiter(map(len, dataset.alleles), np.intp, len(dataset.alleles)) - 1
     for variant in np.flatnonzero(minors >= MOST_ALLELES)[:1]:
         raise InputError(
-            f"The site at {dataset.contig}:{dataset.positions[variant]:,.0f} has over {MOST_ALLELES} alleles. "
-            "Leave it out with --exclude."
+            f"The site at {dataset.contig}:{dataset.positions[variant]:,.0f} has over {MOST_ALLELES} "
+            "alleles. Leave it out with --exclude."
         )
     base = np.zeros(len(minors), np.int8)
     if (minors > 1).any():

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from importlib.util import find_spec
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 
 from argsample.errors import InputError
 from argsample.inputs.maps import HIGHEST_RATE
+from argsample.inputs.region import Region
 from argsample.model.grid import MAX_LEVELS
 
 
@@ -59,6 +61,10 @@ class Options:
     executor: Any = None
     compress: bool | None = None
 
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, _plain(field.name, getattr(self, field.name)))
+
     def check(self) -> None:
         if self.source is None:
             raise InputError("No INPUT is given. Name a VCF, BCF, FASTA, .sites, .trees or .tsz file.")
@@ -71,15 +77,19 @@ class Options:
             value = getattr(self, name)
             if value is None or (name.endswith("ion_rate") and hasattr(value, "rate")):
                 continue
-            if not (isinstance(value, kind) and low <= value <= high):
+            if isinstance(value, bool) or not (isinstance(value, kind) and low <= value <= high):
                 raise InputError(f"{flag(name)} is {value!r}. Give {meaning}, from {low:g} to {high:g}.")
-        if self.times is not None:
-            times = [time for time in self.times if time != 0]
-            rising = all(0 <= a < b < 1e12 for a, b in pairwise([0, *times]))
-            if not (rising and 2 <= len(times) <= MAX_LEVELS):
-                raise InputError(
-                    f"--times must be 2 to {MAX_LEVELS} rising, positive numbers of generations."
-                )
+        if self.times is not None and not _are_levels(self.times):
+            raise InputError(f"--times must be 2 to {MAX_LEVELS} rising, positive numbers of generations.")
+        for name in _PATHS:
+            if not isinstance(value := getattr(self, name), str | os.PathLike | None):
+                raise InputError(f"{flag(name)} is of type {type(value).__name__}. Give a file's path.")
+        if self.executor is not None and not hasattr(self.executor, "submit"):
+            raise InputError(
+                "`executor` has no submit(). Give a concurrent.futures.Executor or a Dask Client."
+            )
+        if self.compress and find_spec("tszip") is None:
+            raise InputError('--compress needs tszip. Install it with: pip install ".[tszip]"')
 
     def recorded(self) -> dict[str, Any]:
         """As JSON. Paths are made absolute, and an object in memory is noted by its type."""
@@ -91,6 +101,10 @@ FILES = (
     *("source", "samples", "populations", "include", "exclude", "sample_masks", "ancestral"),
     *("mutation_map", "recombination_map", "demography", "initial"),
 )
+WORKERS = ("threads", "scheduler", "executor")
+RUN_ONLY = ("draws", "chains", "burn_in", "thin", "time_limit", "compress", *WORKERS)
+_PATHS = ("include", "exclude", "ancestral")
+_SWITCHES = ("genotype_likelihoods", "collapse_inbred", "compress")
 _EXCLUSIVE = (
     ("mutation_rate", "mutation_map"),
     ("recombination_rate", "recombination_map"),
@@ -122,17 +136,36 @@ def flag(name: str) -> str:
     return "INPUT" if name == "source" else "--" + name.replace("_", "-")
 
 
+def _plain(name: str, value: Any) -> Any:
+    """One form for the many that Python allows, which JSON can hold."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if name in _SWITCHES:
+        return True if value else None
+    if isinstance(value, Region):
+        return str(value)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        if name == "samples":
+            return list(map(str, value))
+        if name == "times":
+            return [_plain("time", time) for time in value]
+    return value
+
+
+def _are_levels(times: Any) -> bool:
+    if not (isinstance(times, list) and all(isinstance(time, Real) for time in times)):
+        return False
+    times = [time for time in times if time != 0]
+    return 2 <= len(times) <= MAX_LEVELS and all(a < b < 1e12 for a, b in pairwise([0, *times]))
+
+
 def _recorded(name: str, value: Any) -> Any:
     if name in FILES and isinstance(value, str | os.PathLike):
-        return value if (name, value) == ("ancestral", "AA") else os.path.abspath(value)
-    if value is None or isinstance(value, bool | str):
+        return "AA" if (name, os.fspath(value)) == ("ancestral", "AA") else os.path.abspath(value)
+    if isinstance(value, str | int | float | None) or (
+        name in ("times", "samples") and isinstance(value, list)
+    ):
         return value
-    if isinstance(value, Real):
-        return int(value) if isinstance(value, Integral) else float(value)
-    if name == "times":
-        return np.asarray(value, float).tolist()
-    if name == "samples" and isinstance(value, list | tuple):
-        return list(map(str, value))
     if name == "populations" and isinstance(value, Mapping):
         return {str(sample): str(label) for sample, label in value.items()}
     return IN_MEMORY + type(value).__name__

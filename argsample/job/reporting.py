@@ -5,36 +5,78 @@ from __future__ import annotations
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from argsample.analysis.diagnosis import diagnose
+from argsample.errors import InputError
 from argsample.job.plan import Contig
+from argsample.job.preparation import Job
+from argsample.job.schedule import BURN_IN_SHARE
+from argsample.kernels.rows import instruction_set
+from argsample.runs.posterior import Posterior
 from argsample.runs.record import Progress
 
 logger = logging.getLogger("argsample")
 LOG_SECONDS = 30  # between progress lines where there is no terminal
 
 
-def describe(contigs: Sequence[Contig]) -> Iterator[str]:
-    for contig in contigs:
-        dataset = contig.dataset
-        edges, seen = dataset.visibility.edges, dataset.visibility.values > 0
-        callable_share = (edges[1:] - edges[:-1])[seen].sum() / (dataset.end - dataset.start)
-        yield (
-            f"Contig {dataset.contig}, {dataset.start:,}-{dataset.end - 1:,}: {len(dataset.samples.names):,} samples, "
-            f"{dataset.num_haplotypes:,} haplotypes, {len(dataset.positions):,} variant sites, "
-            f"{callable_share:.1%} callable."
-        )
-        yield (
-            "  Records: "
-            + ("; ".join(f"{count:,} {why}" for why, count in dataset.tally.items()) or "none")
-            + "."
-        )
-        if (phasing := contig.target.model.evidence.sites.phasing) is not None:
-            yield f"  Phase: sampled, for {len(phasing.sites):,} genotypes."
-        if dataset.samples.ages.any():
-            yield f"  Ancient samples: {(dataset.samples.ages > 0).sum()}, up to {dataset.samples.ages.max():,.0f} generations old."
-        yield from (f"  {note}" for note in contig.notes)
+def describe(job: Job) -> Iterator[str]:
+    for contig in job.contigs:
+        yield from _describe_contig(contig)
+    wishes, cost = job.wishes, job.cost
+    seed = "" if job.options.seed is None else f", seed {job.options.seed}"
+    yield (
+        f"{_counted(wishes.draws, 'draw')} from {_counted(wishes.chains, 'chain')}, "
+        f"on {_counted(job.threads, 'thread')} ({instruction_set()}){seed}."
+    )
+    rounds = (wishes.burn_in or 0) + (wishes.thin or 1) * wishes.per_chain
+    if wishes.thin is None:
+        rounds = max(rounds, job.cap)
+    elif wishes.burn_in is None:
+        rounds += int(BURN_IN_SHARE * job.cap)
+    bound = "up to " if None in (wishes.burn_in, wishes.thin) else ""
+    length = f"{bound}{rounds:,} rounds ({rounds * cost.seconds_per_round / 60:,.1f} CPU minutes)"
+    if job.options.time_limit is not None:
+        length = f"as many as fit in {job.options.time_limit:g} seconds"
+    yield (
+        f"Forecast: {cost.events:,.0f} recombinations, {cost.bytes / 1e9:,.2f} GB of memory, "
+        f"{cost.seconds_per_round:.2g} CPU seconds a round, and {length}."
+    )
+    try:
+        job.check_limits()
+    except InputError as error:
+        yield f"`sample` would refuse this. {error}"
+
+
+def _describe_contig(contig: Contig) -> Iterator[str]:
+    dataset, ages = contig.dataset, contig.dataset.samples.ages
+    edges, seen = dataset.visibility.edges, dataset.visibility.values > 0
+    callable_share = (edges[1:] - edges[:-1])[seen].sum() / (dataset.end - dataset.start)
+    yield (
+        f"Contig {dataset.contig}, {dataset.start:,}-{dataset.end - 1:,}: {_counted(len(ages), 'sample')}, "
+        f"{dataset.num_haplotypes:,} haplotypes, {_counted(len(dataset.positions), 'variant site')}, "
+        f"{callable_share:.1%} callable."
+    )
+    tally = "; ".join(f"{count:,} {why}" for why, count in dataset.tally.items())
+    yield f"  Records: {tally or 'none'}."
+    if (phasing := contig.target.model.evidence.sites.phasing) is not None:
+        yield f"  Phase: sampled, for {_counted(len(phasing.sites), 'genotype')}."
+    if ages.any():
+        yield f"  Ancient samples: {(ages > 0).sum()}, up to {ages.max():,.0f} generations old."
+    yield from (f"  {note}" for note in contig.notes)
+
+
+def conclude(posterior: Posterior, job: Job) -> None:
+    settings, rounds = posterior.settings, posterior.results[0].trace.num_rounds
+    logger.info(
+        f"Kept {_counted(settings['draws'], 'draw')} in {_counted(rounds, 'round')}: burn-in "
+        f"{settings['burn_in']}, thin {settings['thin']}, seed {settings['seed']}."
+    )
+    if settings["draws"] < job.wishes.draws:
+        logger.warning(f"The time limit left room for {settings['draws']:,} of {job.wishes.draws:,} draws.")
+    diagnosis = diagnose(posterior)
+    (logger.info if diagnosis.converged else logger.warning)(diagnosis.verdict)
 
 
 @contextmanager
@@ -47,10 +89,10 @@ def progress_display(
         def log(progress: Progress) -> None:
             nonlocal due
             if time.monotonic() >= due:
-                due += LOG_SECONDS
+                due = time.monotonic() + LOG_SECONDS
                 total = expected_rounds(progress)
                 logger.info(
-                    "%s%s.", _status(progress), f"; at least {total:,} rounds in all" if total else ""
+                    "%s%s.", _status(progress), f"; about {total:,} rounds are planned" if total else ""
                 )
 
         yield log
@@ -67,5 +109,9 @@ def progress_display(
 
 
 def _status(progress: Progress) -> str:
-    stage = f"{progress.num_draws:,} draws" if progress.num_draws else "burn-in"
+    stage = _counted(progress.num_draws, "draw") if progress.num_draws else "burn-in"
     return f"Round {progress.rounds:,}: {stage}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -11,33 +11,38 @@ from typing import Any
 import numpy as np
 
 from argsample.errors import InputError
-from argsample.job.options import FILES, IN_MEMORY, Options, flag
+from argsample.job.options import FILES, IN_MEMORY, WORKERS, Options, flag
 from argsample.job.plan import Contig
-from argsample.runs.record import Description
+from argsample.runs.record import Description, damaged
 
-MAY_CHANGE = ("draws", "time_limit", "threads", "scheduler", "executor")
+MAY_CHANGE = ("draws", "time_limit", *WORKERS)
+# Only the first ARG reads `initial`, so its contents leave no fingerprint.
+MAY_MOVE = set(FILES) - {"initial"}
 
 
 def inherit(options: Options, began: Description, folder: object) -> Options:
     """Options that are left out keep their values. Files may move: their contents are compared later."""
     given, inherited = options.recorded(), {}
-    for name, old in began.options.items():
-        new = given[name]
+    if unknown := began.options.keys() - given.keys():
+        raise damaged(folder, f"it has the unknown option {min(unknown)!r}")
+    for name, new in given.items():
+        old, chosen = began.options.get(name), began.settings.get(name)
         in_memory = isinstance(old, str) and old.startswith(IN_MEMORY)
-        if name in MAY_CHANGE:
+        if name in MAY_CHANGE or (name in MAY_MOVE and new is not None and old is not None):
             continue
-        if new is None and in_memory and name != "initial":
+        if new is None and in_memory:
             raise InputError(f"{folder} began with {flag(name)} {old}. Pass it again to resume.")
-        if new is None and not in_memory:
-            inherited[name] = old
-        elif new is not None and name not in FILES and new != began.settings[name] and new != old:
+        if new not in (None, old, chosen):
             raise InputError(
-                f"{flag(name)} is {new}, but {folder} began with {_shown(began.settings[name])}. Only --draws, "
-                "--time-limit and the workers may change on --resume; for other settings start a new RUN."
+                f"{flag(name)} is {new}, but {folder} began with {'the default' if old is None else old}. "
+                "Only --draws, --time-limit and the workers may change on --resume. "
+                "For other settings, start a new RUN."
             )
-        elif name not in FILES and not in_memory:
+        if not in_memory:
             inherited[name] = old
-    return replace(options, **inherited, draws=options.draws or began.options["draws"])
+    if options.draws is None:
+        inherited["draws"] = began.options.get("draws")
+    return replace(options, **inherited)
 
 
 def fingerprints(contigs: Sequence[Contig]) -> dict[str, str]:
@@ -46,7 +51,7 @@ def fingerprints(contigs: Sequence[Contig]) -> dict[str, str]:
     for contig in contigs:
         dataset, model = contig.dataset, contig.target.model
         samples, missingness = dataset.samples, dataset.missingness
-        for name, items in {
+        groups: dict[str, list[Any]] = {
             "the samples, their ages or their populations": [
                 samples.names,
                 samples.populations,
@@ -65,22 +70,27 @@ def fingerprints(contigs: Sequence[Contig]) -> dict[str, str]:
             "the ancestral alleles": [dataset.ancestral],
             "the mutation rates": [contig.mutation_rate.edges, contig.mutation_rate.values],
             # Single precision, so that another machine's last digits do not count as a change.
-            "the population history": [model.grid.times.astype("f4"), model.grid.hazards.astype("f4")],
+            "the population sizes or the time levels": [
+                model.grid.times.astype("f4"),
+                model.grid.hazards.astype("f4"),
+            ],
             "the recombination rates": [
                 model.recombination.edges.round(),
                 model.recombination.values.astype("f4"),
             ],
-        }.items():
+        }
+        for name, items in groups.items():
             parts.setdefault(name, []).extend(items)
     return {name: _digest(items) for name, items in parts.items()}
 
 
 def check_unchanged(now: dict[str, str], began: Description, folder: object) -> None:
-    for name, digest in now.items():
-        if digest != began.fingerprints.get(name):
-            raise InputError(
-                f"Cannot resume {folder}: {name} differ from when it began. Restore that input, or start a new RUN."
-            )
+    if changed := [name for name, digest in now.items() if digest != began.fingerprints.get(name)]:
+        others = f" (and so do {', '.join(changed[1:])})" if changed[1:] else ""
+        raise InputError(
+            f"Cannot resume {folder}: {changed[0]} differ from when it began{others}. "
+            "Restore that input, or start a new RUN."
+        )
 
 
 def _digest(items: list[Any]) -> str:
@@ -90,7 +100,3 @@ def _digest(items: list[Any]) -> str:
             np.ascontiguousarray(item).data if isinstance(item, np.ndarray) else json.dumps(item).encode()
         )
     return digest.hexdigest()
-
-
-def _shown(value: object) -> str:
-    return "the default" if value is None else str(value)

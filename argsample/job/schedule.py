@@ -1,19 +1,19 @@
 """Decides which rounds give draws, and when to stop.
 
-Without a time limit every decision follows from the traces, so a run that is killed and resumed makes the
-same ones.
+Every decision here follows from the traces, so a run that is killed and resumed makes the same ones.
 """
 
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
 from argsample.analysis.convergence import ESS_LIMIT, assess
+from argsample.errors import InputError
 from argsample.runs.record import Progress
 from argsample.runs.trace import Trace
 
@@ -24,7 +24,6 @@ FIRST_CHECK = 20
 CHECK_GROWTH = 1.08
 SETTLED_ESS = 8  # burn-in ends when its own second half holds this many effective draws
 BURN_IN_SHARE = 0.25  # at most, when drift is found later or the cap is near
-TIMED_BURN_IN_SHARE = 0.3
 
 Traces = Callable[[int], list[Trace]]  # of every contig, given a burn-in
 
@@ -40,6 +39,25 @@ class Wishes:
     def per_chain(self) -> int:
         return math.ceil(self.draws / self.chains)
 
+    def met_by(self, progress: Progress) -> bool:
+        return progress.num_draws >= self.draws
+
+    def last_round(self, progress: Progress) -> int:
+        """The one that completes the draws, at the present thinning."""
+        missing = max(math.ceil((self.draws - progress.num_draws) / self.chains), 0)
+        return _last_kept(progress) + missing * progress.thin
+
+
+class Scheduler(Protocol):
+    def decide(self, progress: Progress, traces: Traces) -> Progress:
+        """Called once a round has been counted. The round gives the draws that the result lists for it."""
+
+    def expected_rounds(self, progress: Progress) -> int | None: ...
+
+
+class OutOfTime(InputError):
+    """The time limit has no room for the schedule that was asked for."""
+
 
 def round_cap(seconds_per_round: float) -> int:
     return int(np.clip(BUDGET_SECONDS / seconds_per_round, LEAST_CAP, MOST_CAP))
@@ -51,14 +69,14 @@ def begin(wishes: Wishes) -> Progress:
     )
 
 
-def after_round(progress: Progress) -> tuple[Progress, bool]:
-    """Count one more round. Returns whether it gives a draw from each chain."""
-    progress = replace(progress, rounds=progress.rounds + 1)
-    if progress.burn_in is None:
-        return progress, False
-    if progress.rounds < max((progress.burn_in, *progress.draws[0][-1:])) + progress.thin:
-        return progress, False
-    return replace(progress, draws=tuple((*own, progress.rounds) for own in progress.draws)), True
+def with_draw_if_due(progress: Progress) -> Progress:
+    if progress.burn_in is None or progress.rounds < _last_kept(progress) + progress.thin:
+        return progress
+    return replace(progress, draws=tuple((*own, progress.rounds) for own in progress.draws))
+
+
+def _last_kept(progress: Progress) -> int:
+    return max((progress.burn_in or 0, *progress.draws[0][-1:]))
 
 
 def finish(progress: Progress, wishes: Wishes) -> Progress:
@@ -83,34 +101,31 @@ class ByTraces:
     def expected_rounds(self, progress: Progress) -> int | None:
         if progress.burn_in is None:
             return None
-        return max(
-            progress.burn_in + progress.thin * self.wishes.per_chain, progress.next_check if self.open else 0
-        )
+        return max(self.wishes.last_round(progress), min(progress.next_check, self.cap) if self.open else 0)
 
     @property
     def open(self) -> bool:
         return self.wishes.thin is None
 
     def decide(self, progress: Progress, traces: Traces) -> Progress:
+        progress = with_draw_if_due(progress)
         due = progress.rounds >= progress.next_check
         checked = replace(progress, next_check=math.ceil(progress.rounds * CHECK_GROWTH))
         if progress.burn_in is None:
             return self._end_burn_in(checked, traces) if due else progress
-        if not self._has_enough(progress) or progress.draws[0][-1] != progress.rounds:
+        if not self.wishes.met_by(progress):
             return progress
         if not self.open:
             return finish(progress, self.wishes)
-        if due or progress.rounds >= self.cap:
+        capped = progress.rounds >= self.cap
+        if capped or (due and progress.draws[0][-1] == progress.rounds):
             progress, converged = self._judge(checked, traces)
-            if self._has_enough(progress) and (converged or progress.rounds >= self.cap):
+            if self.wishes.met_by(progress) and (converged or capped):
                 return finish(progress, self.wishes)
         if len(progress.draws[0]) >= 2 * self.wishes.per_chain:
             halved = tuple(own[::-2][::-1] for own in progress.draws)
             return replace(progress, draws=halved, thin=2 * progress.thin)
         return progress
-
-    def _has_enough(self, progress: Progress) -> bool:
-        return len(progress.draws[0]) >= self.wishes.per_chain and progress.num_draws >= self.wishes.draws
 
     def _end_burn_in(self, progress: Progress, traces: Traces) -> Progress:
         half = progress.rounds // 2
@@ -122,7 +137,7 @@ class ByTraces:
         return replace(progress, burn_in=progress.rounds, thin=self.wishes.thin or max(int(thin), 1))
 
     def _judge(self, progress: Progress, traces: Traces) -> tuple[Progress, bool]:
-        """A longer burn-in is taken when it leaves more effective draws, which means that the start drifted."""
+        """A longer burn-in is taken when it leaves more effective draws: the start must have drifted."""
         assert progress.burn_in is not None
         ess, converged = self._mixing(traces(progress.burn_in))
         later = int(BURN_IN_SHARE * progress.rounds)
@@ -138,41 +153,6 @@ class ByTraces:
         """The least effective sample size, and whether to stop. A lone chain has no R-hat to wait for."""
         verdicts = [assess(trace) for trace in traces]
         ess = min(verdict.least_ess for verdict in verdicts)
-        return ess, ess > ESS_LIMIT if self.wishes.chains == 1 else all(
-            verdict.converged for verdict in verdicts
-        )
-
-
-@dataclass
-class ByClock:
-    """Fits burn-in and thinning to a deadline. If there is no time for all the draws, there are fewer."""
-
-    wishes: Wishes
-    deadline: float  # on time.monotonic
-    draw_seconds: float  # to write one draw from each chain
-    started: float
-    first_round: int
-
-    def expected_rounds(self, progress: Progress) -> int | None:
-        return progress.rounds + max(
-            int((self.deadline - time.monotonic()) / self._round_seconds(progress)), 0
-        )
-
-    def decide(self, progress: Progress, traces: Traces) -> Progress:
-        left, each = self.deadline - time.monotonic(), self._round_seconds(progress)
-        slot = each * (self.wishes.thin or 1) + self.draw_seconds
-        slots = int(np.clip(left / slot, 1, self.wishes.per_chain))
-        thin = self.wishes.thin or max(int((left / slots - self.draw_seconds) / each), 1)
-        if progress.burn_in is None:
-            spare = left - slots * (thin * each + self.draw_seconds)
-            burnt = progress.rounds >= TIMED_BURN_IN_SHARE * (progress.rounds + thin * slots) or left < slot
-            if burnt and (spare < 2 * slot or self.wishes.thin):
-                return replace(progress, burn_in=progress.rounds, thin=thin)
-        elif progress.rounds == max(progress.burn_in, 1) and not progress.draws[0]:
-            return replace(progress, thin=thin)
-        elif progress.draws[0] and (progress.num_draws >= self.wishes.draws or left < each):
-            return finish(progress, self.wishes)
-        return progress
-
-    def _round_seconds(self, progress: Progress) -> float:
-        return (time.monotonic() - self.started) / max(progress.rounds - self.first_round, 1)
+        if self.wishes.chains == 1:
+            return ess, ess > ESS_LIMIT
+        return ess, all(verdict.converged for verdict in verdicts)

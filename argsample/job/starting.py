@@ -9,8 +9,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from argsample.errors import InputError
+from argsample.inputs.files import open_bytes
 from argsample.inputs.formats.trees import load_tree_sequence
-from argsample.job.options import Options
+from argsample.job.keywords import takes_options
+from argsample.job.options import RUN_ONLY, Options
 from argsample.job.plan import Contig, plan_contigs
 from argsample.mcmc.bridges import from_tree_sequence
 from argsample.mcmc.chain import Chain
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     import tskit
 
 
+@takes_options(but=RUN_ONLY)
 def start_chain(source: Any, **keywords: Any) -> Chain:
     """A chain at its first ARG, to be moved by hand. Takes the input and model keywords of `sample`."""
     options = with_seed(Options(source, **keywords))
@@ -41,7 +44,7 @@ def with_seed(options: Options) -> Options:
 
 def blank_states(contigs: Sequence[Contig], seed: int, chains: int) -> list[State]:
     return [
-        blank_state(contig.target, (int(seed), chain, index))
+        blank_state(contig.target, (seed, chain, index))
         for chain in range(chains)
         for index, contig in enumerate(contigs)
     ]
@@ -59,13 +62,14 @@ def first_states(
 def read_initial(options: Options, contigs: Sequence[Contig]) -> tskit.TreeSequence | None:
     if options.initial is None:
         return None
-    is_path = isinstance(options.initial, str | os.PathLike)
-    name = f"--initial {options.initial}" if is_path else "The initial tree sequence"
-    ts = (
-        load_tree_sequence(options.initial, str(options.initial).endswith(".tsz"))
-        if is_path
-        else options.initial
-    )
+    ts, name = options.initial, "The initial tree sequence"
+    if isinstance(ts, str | os.PathLike):
+        name = f"--initial {ts}"
+        with open_bytes(ts) as file:
+            is_zip = file.read(2) == b"PK"
+        ts = load_tree_sequence(ts, compressed=is_zip)
+    elif not hasattr(ts, "trees"):
+        raise InputError(f"`initial` is of type {type(ts).__name__}. Give a tree sequence, or its path.")
     dataset = contigs[0].dataset
     if len(contigs) > 1:
         raise InputError(f"{name} covers one contig, and the input has several. Choose one with --region.")

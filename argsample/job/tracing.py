@@ -6,12 +6,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from argsample.mcmc.target import Measured
+from argsample.mcmc.target import Measured, Target
+from argsample.runs.record import TRACE_COLUMNS
 
 
 class TraceLog:
     def __init__(self, columns: dict[str, np.ndarray] | None = None) -> None:
         self._columns = columns or {}  # name -> [chains, room for rounds, ...]
+
+    @classmethod
+    def restored(cls, arrays: dict[str, np.ndarray], rounds: int, target: Target) -> TraceLog:
+        """Raises ValueError if the arrays are not a trace of that target."""
+        if not rounds:
+            return cls()
+        widths = arrays["pair_times"].shape[2], arrays["sizes"].shape[2]
+        if widths != (len(target.probes), len(target.model.grid.sizes.values)):
+            raise ValueError("its trace does not fit the model")
+        return cls({name: arrays[name] for name in TRACE_COLUMNS})
 
     def add(self, number: int, chains: Sequence[Measured]) -> None:
         """Rounds are numbered from 1."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import fcntl
 import os
 import re
+import shlex
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import quote
@@ -31,41 +32,52 @@ DRAW_NAME = re.compile(r"chain\d+-round\d+\.(trees|tsz)")
 def load(folder: str | os.PathLike[str]) -> Posterior:
     """Open a run, finished or not. Its draws are read as they are needed."""
     folder = Path(folder)
-    if not (folder / formats.RUN).is_file():
+    if not holds_run(folder):
         raise InputError(
             f"{folder} is not a run: it has no {formats.RUN}. Give the folder that `sample -o` wrote."
         )
     description, checkpoint = formats.read(folder, with_states=False)
     if checkpoint is None or not checkpoint.progress.num_draws:
-        raise InputError(
-            f"{folder} has no draws yet. Wait, or continue it with: argsample sample --resume -o {folder}"
-        )
+        raise InputError(f"{folder} has no draws yet. Wait, or continue it with: {resume_command(folder)}")
     return assemble(description, checkpoint, partial(_load_draw, folder, description), folder)
+
+
+def holds_run(folder: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(Path(folder, formats.RUN))
+
+
+def resume_command(folder: str | os.PathLike[str]) -> str:
+    return f"argsample sample --resume -o {shlex.quote(os.fspath(folder))}"
 
 
 class RunFolder:
     def __init__(self, path: Path, resume: bool) -> None:
         self.path, self._resume = path, resume
         self._lock: BinaryIO | None = None
+        self._is_open = False
 
     def __enter__(self) -> RunFolder:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._is_open:
+            shutil.rmtree(self.path / PARTIAL, ignore_errors=True)
         if self._lock is not None:
+            fcntl.flock(self._lock, fcntl.LOCK_UN)  # a forked worker may still have the file open
             self._lock.close()
 
     def reopen(self) -> tuple[Description | None, Checkpoint | None]:
-        if self._resume and (self.path / formats.RUN).is_file():
+        if self._resume and holds_run(self.path):
             with self._explained():
                 self._take_lock()
             return formats.read(self.path, with_states=True)
         self._refuse_if_used()
+        self._refuse_if_unwritable()
         return None, None
 
     def open(self, description: Description) -> None:
-        if description.settings["compress"] and find_spec("tszip") is None:
-            raise InputError('--compress needs tszip. Install it with: pip install ".[tszip]"')
+        if description.settings["compress"]:
+            import_module("tszip")  # now, so that it is neither timed as a draw nor imported by two threads
         self._description = description
         with self._explained():
             if self._lock is None:
@@ -74,6 +86,7 @@ class RunFolder:
                 self._refuse_if_used()
             shutil.rmtree(self.path / PARTIAL, ignore_errors=True)
             (self.path / PARTIAL).mkdir()
+        self._is_open = True
         self._write(self.path / formats.CONTIGS, lambda file: formats.write_contigs(file, description))
         self._write(self.path / formats.RUN, lambda file: formats.write_run(file, description, None))
 
@@ -81,9 +94,16 @@ class RunFolder:
         path = _draw_path(self.path, self._description, contig, chain, number)
         self._write(path, partial(_dump, tables(), path.suffix == ".tsz"))
 
+    def rehearse(self, tables: Callable[[], tskit.TableCollection]) -> None:
+        write = partial(_dump, tables(), bool(self._description.settings["compress"]))
+        self._write(self.path / PARTIAL / "rehearsal", write)
+
     def save(self, checkpoint: Checkpoint) -> None:
         description, progress = self._description, checkpoint.progress
+        # Even after a power cut, a checkpoint must find the draws that it lists.
+        _sync_folders(*self.path.glob("draws/*/"), self.path / "draws")
         self._write(self.path / formats.CHECKPOINT, lambda file: formats.write_checkpoint(file, checkpoint))
+        _sync_folders(self.path)
         kept = {
             _draw_path(self.path, description, contig, chain, number)
             for contig in range(len(description.contigs))
@@ -99,7 +119,6 @@ class RunFolder:
                 self.path / formats.TRACE, lambda file: formats.write_trace(file, description, checkpoint)
             )
             self._write(self.path / formats.RUN, lambda file: formats.write_run(file, description, progress))
-            shutil.rmtree(self.path / PARTIAL, ignore_errors=True)
 
     def posterior(self) -> Posterior:
         return load(self.path)
@@ -107,11 +126,20 @@ class RunFolder:
     def _refuse_if_used(self) -> None:
         with self._explained():
             names = set(os.listdir(self.path)) if self.path.exists() else set()
-        if LOCK in names and self._resume:
+        if LOCK in names:
             names -= {PARTIAL, formats.CONTIGS}  # a run that was killed as it began
         if names - {LOCK}:
             remedy = "continue it with --resume" if formats.RUN in names else "empty it"
             raise InputError(f"{self.path} already exists and is not empty. Choose another RUN, or {remedy}.")
+
+    def _refuse_if_unwritable(self) -> None:
+        """Before the input is read, which can take long."""
+        with self._explained():
+            nearest = next(place for place in (self.path, *self.path.absolute().parents) if place.exists())
+            if not nearest.is_dir():
+                raise NotADirectoryError(f"{nearest} is not a folder")
+            if not os.access(nearest, os.W_OK | os.X_OK):
+                raise PermissionError(f"{nearest} is read-only")
 
     def _take_lock(self) -> None:
         self._lock = open(self.path / LOCK, "ab")  # noqa: SIM115  (held until __exit__)
@@ -140,10 +168,22 @@ class RunFolder:
         try:
             yield
         except OSError as error:
-            remedy = "Choose another RUN."
-            if (self.path / formats.CHECKPOINT).is_file():
+            remedy = "Put that right, or choose another RUN."
+            if holds_run(self.path):
+                remedy = "Put that right, then continue with --resume."
+            if os.path.isfile(self.path / formats.CHECKPOINT):
                 remedy = "Its last checkpoint is intact: put that right, then continue with --resume."
             raise InputError(f"Cannot write to {self.path}: {error.strerror or error}. {remedy}") from error
+
+
+def _sync_folders(*folders: Path) -> None:
+    for folder in folders:
+        with suppress(OSError):  # some network file systems cannot
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def _draw_path(folder: Path, description: Description, contig: int, chain: int, number: int) -> Path:

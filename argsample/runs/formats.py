@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from argsample.data import Steps
 from argsample.errors import InputError
-from argsample.runs.record import TRACE_COLUMNS, Checkpoint, ContigDescription, Description, Progress, damaged
+from argsample.runs.record import Checkpoint, ContigDescription, Description, Progress, damaged
 from argsample.runs.trace import SERIES
 from argsample.version import __version__
 
@@ -81,7 +82,7 @@ def _read_description(folder: Path) -> Description:
         raise InputError(
             f"{folder} has format {record['format']}, from argsample {record['version']}. Upgrade to read it."
         )
-    with np.load(folder / CONTIGS) as file:
+    with open(folder / CONTIGS, "rb") as stream, np.load(stream) as file:
         contigs = [
             ContigDescription(
                 **listed | {"notes": tuple(listed["notes"])},
@@ -93,29 +94,66 @@ def _read_description(folder: Path) -> Description:
             )
             for listed, arrays in zip(record["contigs"], _groups("contig", file), strict=True)
         ]
+    if not contigs or not all(map(_is_sound, contigs)) or "compress" not in record["settings"]:
+        raise ValueError(f"{RUN} lacks a setting, or misstates a contig")
     return Description(
         dict(record["options"]), dict(record["settings"]), dict(record["fingerprints"]), contigs
     )
 
 
+def _is_sound(contig: ContigDescription) -> bool:
+    texts = (contig.contig, *contig.notes, *contig.tally.keys())
+    numbers = (contig.start, contig.end, *contig.tally.values())
+    return (
+        all(isinstance(text, str) for text in texts) and _are_counts(*numbers) and contig.start < contig.end
+    )
+
+
+def _are_counts(*values: object) -> bool:
+    return all(isinstance(value, int) and 0 <= value < 2**63 for value in values)
+
+
 def _read_checkpoint(folder: Path, description: Description, with_states: bool) -> Checkpoint:
-    with np.load(folder / CHECKPOINT) as file:
+    with open(folder / CHECKPOINT, "rb") as stream, np.load(stream) as file:
         record = json.loads(file["progress"].tobytes())
-        progress = Progress(
-            **record | {"draws": tuple(tuple(map(int, rounds)) for rounds in record["draws"])}
-        )
+        progress = Progress(**record | {"draws": tuple(map(tuple, record["draws"]))})
         contigs = list(_groups("contig", file))
         states = list(_groups("state", file)) if with_states else []
-    shape = description.settings["chains"], progress.rounds
+    _check_progress(progress, description.settings["chains"])
     for arrays, contig in zip(contigs, description.contigs, strict=True):
-        traces_fit = not progress.rounds or all(arrays[name].shape[:2] == shape for name in TRACE_COLUMNS)
-        if (
-            not traces_fit
-            or len(progress.draws) != shape[0]
-            or len(arrays["rate_sums"]) != len(contig.recombination_edges)
-        ):
-            raise ValueError("the checkpoint does not fit the settings")
+        _check_columns(arrays, contig, progress)
     return Checkpoint(progress, contigs, states)
+
+
+def _check_progress(progress: Progress, chains: int) -> None:
+    burn_in, counts = progress.burn_in or 0, [len(rounds) for rounds in progress.draws]
+    if not (
+        _are_counts(burn_in, progress.thin - 1, progress.next_check, progress.rounds)
+        and len(counts) == chains
+        and counts[0] == max(counts)
+        and (progress.burn_in is not None if counts[0] else not progress.finished)
+        and all(_are_counts(*rounds) for rounds in progress.draws)
+        and all(
+            a < b for own in progress.draws if own for a, b in pairwise([burn_in, *own, progress.rounds + 1])
+        )
+    ):
+        raise ValueError("the checkpoint's schedule is impossible")
+
+
+def _check_columns(arrays: dict[str, np.ndarray], contig: ContigDescription, progress: Progress) -> None:
+    windows = len(contig.recombination_edges) - 1
+    shapes: dict[str, tuple[int, ...]] = {
+        "recombination_rate": (windows,),
+        "rate_sums": (len(arrays["rate_sums"]), 2 + windows),
+    }
+    if progress.rounds:
+        rows = len(progress.draws), progress.rounds
+        shapes |= dict.fromkeys(SERIES, rows)
+        shapes |= dict.fromkeys(("pair_times", "root_times"), (*rows, len(contig.probes)))
+        shapes |= dict.fromkeys(("size_times", "sizes"), (*rows, arrays["sizes"].shape[2]))
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape or arrays[name].dtype.kind != "f":
+            raise ValueError(f"the checkpoint's {name} do not fit the settings")
 
 
 def _text(value: object) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from argsample.data import Steps, contig_key
 from argsample.errors import InputError
@@ -45,7 +45,7 @@ class ContigResult:
         return (draw.load() for draw in self.draws)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Posterior:
     """Posterior ARGs: index or iterate to get tree sequences, which are read as they are needed.
 
@@ -84,5 +84,17 @@ class Posterior:
     def __iter__(self) -> Iterator[tskit.TreeSequence]:
         return iter(self.result)
 
-    def __getitem__(self, index: int) -> tskit.TreeSequence:
+    @overload
+    def __getitem__(self, index: int) -> tskit.TreeSequence: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[tskit.TreeSequence]: ...
+
+    def __getitem__(self, index: int | slice) -> tskit.TreeSequence | list[tskit.TreeSequence]:
+        if isinstance(index, slice):
+            return [draw.load() for draw in self.result.draws[index]]
         return self.result.draws[index].load()
+
+    def __repr__(self) -> str:
+        contigs = ", ".join(f"{result.contig}:{result.start}-{result.end - 1}" for result in self.results)
+        return f"<Posterior: {len(self.results[0])} draws of {contigs}, in {self.folder or 'memory'}>"

@@ -23,6 +23,9 @@ class Store(Protocol):
         self, contig: int, chain: int, number: int, tables: Callable[[], tskit.TableCollection]
     ) -> None: ...
 
+    def rehearse(self, tables: Callable[[], tskit.TableCollection]) -> None:
+        """Takes as long as `put`, and keeps nothing."""
+
     def save(self, checkpoint: Checkpoint) -> None:
         """Also drops the draws that the checkpoint does not list."""
 
@@ -43,6 +46,9 @@ class MemoryStore:
 
     def put(self, contig: int, chain: int, number: int, tables: Callable[[], tskit.TableCollection]) -> None:
         self._draws[contig, chain, number] = tables
+
+    def rehearse(self, tables: Callable[[], tskit.TableCollection]) -> None:
+        """`put` takes no time."""
 
     def save(self, checkpoint: Checkpoint) -> None:
         self._checkpoint, kept = checkpoint, [set(rounds) for rounds in checkpoint.progress.draws]
