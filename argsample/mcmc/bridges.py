@@ -106,6 +106,8 @@ def _bridge(labels: np.ndarray, wanted: np.ndarray, position: float) -> np.ndarr
         level, target = slab, other
         if parting:
             company = (wanted[slab:] == wanted[slab:, sample, None]) & ~moving
+            # A companion that is stuck in an earlier sample's node would lead the lineage astray again.
+            company[0] &= (labels[slab] > max(sample, other)) | (labels[slab] == wanted[slab, sample])
             level = slab + company.any(axis=1).argmax()
             target = company[level - slab].argmax()
         events.append((0, sample, samples if level == top else target, slab, level))
