@@ -1,15 +1,14 @@
 """A stretch of the ARG that is being resampled."""
 
-cimport cython
 from libc.stdint cimport uint64_t
 
 from argsample.kernels.band cimport BENEATH, SUMMIT, Move, Projection
-from argsample.kernels.forward cimport Intensity, Thread, allocate_thread, begin_sweep, begin_thread, forward
-from argsample.kernels.memory cimport Arena, release, to_array
+from argsample.kernels.forward cimport Intensity, allocate_thread, begin_sweep, begin_thread, forward
+from argsample.kernels.memory cimport release, to_array
 from argsample.kernels.merge cimport finish_merge, merge_first_tree, merge_next
 from argsample.kernels.projection cimport allocate_projection, project
 from argsample.kernels.rows cimport NONE, Edit, begin_arithmetic, end_arithmetic
-from argsample.kernels.setting cimport Setting, Span, read_setting, read_span
+from argsample.kernels.setting cimport read_setting, read_span
 from argsample.kernels.traceback cimport State, final_state, trace_back
 from argsample.kernels.tree cimport apply, attach, climb
 
@@ -18,18 +17,8 @@ import numpy as np
 from argsample.model.arg import ARG, EVENT
 
 
-@cython.final
 cdef class Block:
     """A copy of an ARG that covers `model`. The tree at a pinned end does not change."""
-
-    cdef Arena arena
-    cdef uint64_t random
-    cdef Setting setting
-    cdef Span span
-    cdef Projection projection
-    cdef Thread thread
-    cdef bint pinned_left, pinned_right
-    cdef object model
 
     def __cinit__(self, model, arg, uint64_t seed, bint pinned_left=False, bint pinned_right=False):
         self.model, self.random, self.pinned_left, self.pinned_right = model, seed, pinned_left, pinned_right

@@ -1,0 +1,12 @@
+from argsample.model.arg import ARG
+from argsample.model.model import Model
+
+class Block:
+    def __init__(
+        self, model: Model, arg: ARG, seed: int, pinned_left: bool = False, pinned_right: bool = False
+    ) -> None: ...
+    @property
+    def arg(self) -> ARG: ...
+    def sweep(
+        self, level: int, intensity: tuple[float, float], first: int = 0, stop: int | None = None
+    ) -> int: ...
