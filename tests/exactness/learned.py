@@ -1,0 +1,130 @@
+"""Calibration of what is learned.
+
+Parameters, an ARG and data are drawn from their joint law. Exact rounds keep that law, so they leave the mean
+of any function of the three as it was.
+"""
+
+from dataclasses import dataclass, replace
+from unittest.mock import patch
+
+import numpy as np
+
+from argsample.data import Steps
+from argsample.kernels.survey import survey
+from argsample.mcmc import hotspots
+from argsample.mcmc.history import HistoryPrior
+from argsample.mcmc.rounds import run_round
+from argsample.mcmc.target import State, Target, kernel_seed
+from argsample.mcmc.workers import Workers
+from argsample.model.grid import BULK_HAZARD
+from argsample.model.model import Model
+from tests.exactness.models import NO_PROBES, grid_of, model_of, simulated, steps_of
+from tests.exactness.scores import worst
+
+SPAN = (0, 1_000_000)
+ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Case:
+    model: Model
+    replicates: int
+
+    def scores(self, seed, scale=1):
+        """The worst score, and that when the updates see each exposure as half too large."""
+        rng = np.random.default_rng(seed)
+        honest = self._score(rng, self.replicates * scale)
+        with patch("argsample.mcmc.rounds.survey", overexposed):
+            return honest, self._score(rng, 400)
+
+    def _score(self, rng, replicates):
+        changes = []
+        for _ in range(replicates):
+            first = state = self.draw(rng)
+            for number in range(ROUNDS):
+                _, (state,) = run_round([state], number, Workers())
+            changes.append(np.subtract(self.measure(state), self.measure(first)))
+        return worst(changes)
+
+
+def overexposed(*arguments):
+    statistics = survey(*arguments)
+    return replace(
+        statistics,
+        step_lengths=1.5 * statistics.step_lengths,
+        mutation_exposures=1.5 * statistics.mutation_exposures,
+    )
+
+
+def misfits(counts, expected):
+    """Bounded, because a few replicates have very large rates."""
+    misfit = np.tanh((counts - expected) / np.sqrt(counts + expected + 1))
+    return [*misfit, misfit.sum(), (misfit**2).sum()]
+
+
+class History(Case):
+    def draw(self, rng):
+        centre, oldest = self.model.grid, self.model.bottoms.max()
+        prior = HistoryPrior(centre, int(oldest) + 1 if self.model.evidence.ages.any() else 0)
+        while True:
+            grid = prior.grid(rng.multivariate_normal(np.zeros(centre.top), np.linalg.inv(prior.precision)))
+            if grid.hazards.sum() < centre.hazards.sum() + BULK_HAZARD:
+                break
+        model, arg = simulated(replace(self.model, grid=grid), rng)
+        return State(Target(model, NO_PROBES, history=prior), (kernel_seed(rng), 0, 0), model, arg)
+
+    def measure(self, state):
+        model, prior = state.model, state.target.history
+        sizes, statistics = prior.log_sizes(model.grid), survey(model, state.arg, NO_PROBES, 0, True)
+        expected = statistics.mutation_exposures + statistics.recombination_exposures(model.recombination)
+        first_nodes = np.bincount(state.arg.levels, minlength=model.grid.top + 1)[1:]
+        return [
+            *sizes,
+            *sizes**2,
+            *sizes * first_nodes,
+            sizes.sum(),
+            sizes @ prior.precision @ sizes,
+            *misfits(statistics.slab_counts[1:], expected[1:]),
+        ]
+
+
+class Rate(Case):
+    def scores(self, seed, scale=1):
+        """Under a prior whose rates are cheap to simulate, and whose hotspots are common."""
+        with patch.multiple(hotspots, MEAN_SPREAD=0.7, HOT_SHARE=0.15, MEAN_HEAT=6.0, WINDOWS_PER_REGION=4):
+            return super().scores(seed, scale)
+
+    def draw(self, rng):
+        prior = hotspots.RatePrior(steps_of([1] * 8 + [0.1, 2], *SPAN), self.model.recombination.mean)
+        mean, shape = prior.centre * rng.lognormal(0, hotspots.MEAN_SPREAD), hotspots.BACKGROUND_SHAPE
+        regional = rng.gamma(shape, mean / shape, prior.regions[-1] + 1)
+        hot = rng.random(len(prior.regions)) < hotspots.HOT_SHARE
+        heat = np.where(hot, rng.exponential(hotspots.MEAN_HEAT, len(hot)), 1)
+        rates = Steps(prior.windows.edges, prior.windows.values * regional[prior.regions] * heat)
+        model, arg = simulated(replace(self.model, recombination=rates), rng)
+        target = Target(model, NO_PROBES, rates=prior)
+        return State(target, (kernel_seed(rng), 0, 0), model, arg, np.append(mean, regional))
+
+    def measure(self, state):
+        prior, rates = state.target.rates, state.model.recombination.values
+        statistics = survey(state.model, state.arg, NO_PROBES, 0, True)
+        logs = np.log(state.background / prior.centre)
+        heat = np.log(rates / prior.windows.values / state.background[1:][prior.regions])
+        return [
+            *logs,
+            logs[0] ** 2,
+            ((logs[1:] - logs[0]) ** 2).sum(),
+            np.count_nonzero(np.abs(heat) > 1e-9),
+            heat.sum(),
+            np.log1p(len(state.arg.events)),
+            *misfits(statistics.step_counts, rates * statistics.step_lengths.sum(axis=1)),
+        ]
+
+
+CASES = {
+    "history": History(model_of(grid_of(4), [0] * 5, SPAN, [5e-10, 2e-9], 2e-9), 700),
+    "history, with ancient samples": History(
+        model_of(grid_of(4), [0, 0, 0, 200, 700], SPAN, 1e-9, 2e-9), 500
+    ),
+    "recombination rate": Rate(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 3e-9), 700),
+}
