@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -9,7 +10,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # Without fused multiply-adds, every instruction set rounds alike and a seed gives the same draws on each.
-FLAGS = ["-O3", "-ffp-contract=off"]
+# An -O in the environment's CFLAGS wins over ours.
+FLAGS = ["-O3", *re.findall(r"(?<!\S)-O\S*", os.environ.get("CFLAGS", "")), "-ffp-contract=off"]
 INSTRUCTION_SETS = {"baseline": []}
 if platform.machine() == "x86_64":
     INSTRUCTION_SETS |= {"avx2": ["-mavx2"], "avx512": ["-mavx512f", "-mavx512dq"]}
