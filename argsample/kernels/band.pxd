@@ -5,6 +5,7 @@ from argsample.kernels.memory cimport Arena
 from argsample.kernels.pruning cimport Pruner
 from argsample.kernels.rows cimport Emission
 from argsample.kernels.setting cimport Event, Setting
+from argsample.kernels.shortcut cimport Lone
 from argsample.kernels.tree cimport Tree
 
 cdef enum:
@@ -74,6 +75,11 @@ cdef struct Projection:
     Py_ssize_t merged_count, merged_capacity, copied, piece
     # Scratch
     Tree full
+    double length  # of `full`, with its stem
+    float* lower_ends  # of each slot's branch in `full`, or -1
+    int* first_sample  # `sample` at the left end
+    Lone* lone  # of each site; kept from sweep to sweep while the branch stays beneath the base
+    int* changes
     double drawn_to  # the exposure up to which sites have been projected
     Py_ssize_t next_site, site_piece, hidden_piece
     Pruner pruner

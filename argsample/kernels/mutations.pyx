@@ -6,16 +6,17 @@ hidden sites, at random places, are where a thread can gain one: they do for mut
 for recombination.
 """
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int8_t, uint64_t
 from libc.stdlib cimport qsort
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from argsample.kernels.band cimport Mutation, clade_of, set_member
 from argsample.kernels.memory cimport reserve
-from argsample.kernels.pruning cimport Limb, draw_mutations, prune, weigh_hiding
+from argsample.kernels.pruning cimport Limb, decode_mutations, prune, weigh_hiding
 from argsample.kernels.random cimport exponential, uniform
 from argsample.kernels.rows cimport NONE, Column
 from argsample.kernels.setting cimport Setting, exposure_at, seek
+from argsample.kernels.shortcut cimport Lone, decode_lone, find_lone
 
 
 cdef int new_mutation(Projection* p, Site* site) except -1 nogil:
@@ -52,41 +53,67 @@ cdef inline Site* draft_site(Projection* p, Py_ssize_t index, double exposure, i
     return site
 
 
-cdef int describe_base_nodes(Projection* p, Site* site) except -1 nogil:
-    cdef const Limb* limb
-    cdef int i, slots = site.slots
+cdef inline float* describe_base_nodes(Projection* p, Site* site, int tables) except NULL nogil:
     site.starts = p.start_count
-    p.start_count += 3 * slots if site.index == NONE else slots
+    p.start_count += tables * site.slots
     reserve(p.arena, &p.starts, &p.start_capacity, p.start_count, sizeof(float))
-    cdef float* entry
-    for i in range(slots):
-        p.starts[site.starts + i] = -1
-    i = p.pruner.limb_count - 1
-    while i >= 0 and p.pruner.limbs[i].level > p.base:  # a column's lowest limb is written last
-        limb = &p.pruner.limbs[i]
-        entry = p.starts + site.starts + p.slot[limb.column]
-        entry[0] = limb.lower.time
-        if site.index == NONE:
-            entry[slots], entry[2 * slots] = limb.lower.like[0], limb.lower.like[1]
-        i -= 1
+    return <float*> memcpy(p.starts + site.starts, p.lower_ends, site.slots * sizeof(float))
+
+
+cdef inline int keep_lone_mutation(Projection* p, Site* site) except -1 nogil:
+    """The base nodes beneath it are those whose samples lack the root's allele."""
+    cdef const int8_t* calls = p.setting.calls + site.index * p.setting.samples
+    cdef int word, slot, m = new_mutation(p, site), size = 0
+    cdef uint64_t member, bits
+    for word in range((site.slots + 63) // 64):
+        bits = 0
+        for slot in range(max(64 * word, 1), min(64 * word + 64, site.slots)):
+            member = (p.lower_ends[slot] >= 0) & ((calls[p.sample[slot]] > 0) != site.root_allele)
+            bits |= member << (slot & 63)
+            size += member
+        clade_of(p, m)[word] = bits
+    p.mutations[m].size = size
     return 0
 
 
 cdef int add_variant_site(Projection* p, Py_ssize_t index, double exposure, int slots) except -1 nogil:
     cdef Site* site = draft_site(p, index, exposure, slots)
     cdef const Limb* limb
+    cdef Lone* lone = &p.lone[index]
+    cdef double for_root = uniform(p.random), threshold = uniform(p.random)
     cdef int i
-    prune(&p.pruner, p.setting, &p.full, index)
-    for i in range(draw_mutations(&p.pruner, p.random)):
-        limb = &p.pruner.limbs[p.pruner.mutated[i]]
-        if limb.level > p.base:
-            gather(p, new_mutation(p, site), limb.column, limb.level)
+    if not 0 < lone.level <= p.base and p.setting.certain[index] and p.full.count == p.setting.samples:
+        find_lone(p.setting, &p.full, index, p.changes, lone)
+    site.root_allele = decode_lone(p.setting, index, lone, p.length, for_root, threshold) if lone.level else NONE
+    if site.root_allele != NONE:
+        if lone.level > p.base:
+            keep_lone_mutation(p, site)
+    else:
+        prune(&p.pruner, p.setting, &p.full, index)
+        for i in range(decode_mutations(&p.pruner, for_root, threshold, p.random)):
+            limb = &p.pruner.limbs[p.pruner.mutated[i]]
+            if limb.level > p.base:
+                gather(p, new_mutation(p, site), limb.column, limb.level)
+        site.root_allele = p.pruner.root_allele
+    if lone.level > p.base:
+        lone.level = 0  # this sweep may change the branch
     if p.base:
         if site.first == NONE:
             return 0  # all base nodes have one allele, wherever they join
-        describe_base_nodes(p, site)
-    site.root_allele = p.pruner.root_allele
+        describe_base_nodes(p, site, 1)
     p.site_count += 1
+    return 0
+
+
+cdef int describe_hiding(Projection* p, Site* site) except -1 nogil:
+    cdef float* tables = describe_base_nodes(p, site, 3)
+    cdef const Limb* limb
+    cdef int i = p.pruner.limb_count - 1
+    while i >= 0 and p.pruner.limbs[i].level > p.base:  # a column's lowest limb is written last
+        limb = &p.pruner.limbs[i]
+        tables[site.slots + p.slot[limb.column]] = limb.lower.like[0]
+        tables[2 * site.slots + p.slot[limb.column]] = limb.lower.like[1]
+        i -= 1
     return 0
 
 
@@ -122,7 +149,7 @@ cdef int add_hidden_sites(Projection* p, Py_ssize_t piece, double start, double 
                 gather(p, new_mutation(p, site), limb.column, limb.level)
                 site.root_allele = uniform(p.random) * (limb.lower.like[0] + limb.lower.like[1]) < limb.lower.like[1]
                 break
-        describe_base_nodes(p, site)
+        describe_hiding(p, site)
         p.site_count += 1
         start += exponential(p.random) / rate
     return 0

@@ -4,6 +4,7 @@ The nodes of the base level act as samples that are born and die. Nothing at or 
 """
 
 from libc.math cimport INFINITY
+from libc.string cimport memcpy
 
 from argsample.kernels.band cimport ABOVE, BENEATH, SUMMIT, Move, Renaming, Site
 from argsample.kernels.memory cimport reserve, take
@@ -11,6 +12,7 @@ from argsample.kernels.mutations cimport project_sites
 from argsample.kernels.pruning cimport allocate_pruner
 from argsample.kernels.rows cimport NONE, Column, Edit
 from argsample.kernels.setting cimport Event, exposure_at, plant, replay
+from argsample.kernels.shortcut cimport Lone, lower_end
 from argsample.kernels.tree cimport allocate_tree, attach, clear_tree, climb
 
 
@@ -22,9 +24,19 @@ cdef int allocate_projection(Projection* p, const Setting* setting, Arena* arena
     allocate_pruner(&p.pruner, arena, setting.samples)
     p.sample = <int*> take(arena, slots, sizeof(int))
     p.start_time = <float*> take(arena, slots, sizeof(float))
+    p.lower_ends = <float*> take(arena, slots, sizeof(float))
+    p.lone = <Lone*> take(arena, setting.sites, sizeof(Lone))
+    p.changes = <int*> take(arena, slots, sizeof(int))
+    p.first_sample = <int*> take(arena, slots, sizeof(int))
     p.slot = <int*> take(arena, slots, sizeof(int))
     p.spare = <int*> take(arena, slots, sizeof(int))
     return 0
+
+
+cdef inline void note_base_node(Projection* p, int c) noexcept nogil:
+    """Keep the slot of a column up to date, if the column crosses the base."""
+    if p.full.column[c].top > p.base and c != p.full.summit:
+        p.sample[p.slot[c]], p.lower_ends[p.slot[c]] = c, lower_end(p.setting, &p.full, c, p.base + 1)
 
 
 cdef int project_first_tree(Projection* p) except -1 nogil:
@@ -43,14 +55,19 @@ cdef int project_first_tree(Projection* p) except -1 nogil:
             if column[c].bottom >= p.base:
                 p.cursor.column[slots].bottom, p.start_time[slots] = column[c].bottom, setting.age[c]
             slots += 1
+    p.length = 0
+    for slot in range(p.cursor.width):
+        p.lower_ends[slot] = -1
     for c in range(setting.samples):
+        note_base_node(p, c)
+        p.length += setting.time[column[c].top] - setting.age[c]
         if column[c].top > p.base:
             attach(&p.cursor, p.slot[c], p.slot[column[c].parent], column[c].top)
     if p.base == 0:
         p.start_count = slots  # one table serves all the variant sites
         reserve(p.arena, &p.starts, &p.start_capacity, slots, sizeof(float))
-        for slot in range(slots):
-            p.starts[slot] = p.start_time[slot] if slot != SUMMIT and p.cursor.column[slot].top else -1
+        memcpy(p.starts, p.lower_ends, slots * sizeof(float))
+    memcpy(p.first_sample, p.sample, slots * sizeof(int))
     return slots
 
 
@@ -79,6 +96,7 @@ cdef int project(Projection* p, Span* span, int base) except -1 nogil:
             break
         old_top = p.full.column[climb(&p.full, event.lineage, event.slab - 1)].top
         replay(&p.full, event, &edit)
+        p.length += setting.time[edit.level] - setting.time[edit.heir_level]
         old_slot = p.slot[edit.leave]
         move.target, move.level = p.slot[edit.target], event.level
         if event.slab > base:
@@ -98,14 +116,19 @@ cdef int project(Projection* p, Span* span, int base) except -1 nogil:
                 p.slot[edit.arrive] = move.arrive
             if edit.heir_level > base:
                 move.leave = p.spare[spares] = old_slot
+                p.lower_ends[old_slot] = -1
                 spares += 1
             elif old_top > base:
                 renaming.heir_slot = p.slot[edit.heir] = old_slot
                 renaming.heir = edit.heir
+            note_base_node(p, edit.arrive)
+            note_base_node(p, edit.heir)
+            note_base_node(p, edit.target)
             renaming.arrive_slot, renaming.seen = move.arrive, move.arrive != NONE or move.leave != NONE
         if move.arrive != NONE or move.leave != NONE:
             p.moves[p.move_count] = move
             p.move_count += 1
     p.sites[p.site_count].exposure = INFINITY
     p.cursor.width = slots
+    p.sample, p.first_sample = p.first_sample, p.sample  # the merge starts again from the left
     return 0

@@ -35,3 +35,4 @@ cdef void prune(Pruner* pruner, const Setting* setting, const Tree* tree, Py_ssi
 cdef double weigh_hiding(Pruner* pruner, const Setting* setting, const Tree* tree, int window) noexcept nogil
 cdef double log_likelihood(const Pruner* pruner) noexcept nogil
 cdef int draw_mutations(Pruner* pruner, uint64_t* random) noexcept nogil
+cdef int decode_mutations(Pruner* pruner, double for_root, double threshold, uint64_t* random) noexcept nogil

@@ -103,21 +103,32 @@ cdef double log_likelihood(const Pruner* pruner) noexcept nogil:
 
 cdef int draw_mutations(Pruner* pruner, uint64_t* random) noexcept nogil:
     """After `prune`: draw the allele of every node. Returns the number of mutations."""
+    cdef double for_root = uniform(random)
+    return decode_mutations(pruner, for_root, uniform(random), random)
+
+
+cdef int decode_mutations(Pruner* pruner, double for_root, double threshold, uint64_t* random) noexcept nogil:
+    """As `draw_mutations`, given its first two uniforms.
+
+    Each limb takes its likelier allele until the chance of all those choices falls below `threshold`.
+    So a history with over half of the probability is drawn exactly when `threshold` is below that.
+    """
     cdef int* allele = pruner.allele
     cdef const Limb* limb
-    cdef double keep, change, unchanged = 1, threshold
-    cdef int i, state, count = 0
-    pruner.root_allele = uniform(random) * (pruner.root_like[0] + pruner.root_like[1]) < pruner.root_like[1]
+    cdef double keep, change, chance = 1
+    cdef int i, state, mutates, count = 0
+    pruner.root_allele = for_root * (pruner.root_like[0] + pruner.root_like[1]) < pruner.root_like[1]
     allele[pruner.root] = pruner.root_allele
-    # One uniform serves until the next mutation: it is the first at which the chance of none falls below it.
-    threshold = uniform(random)
     for i in range(pruner.limb_count - 1, -1, -1):
         limb = &pruner.limbs[i]
         state = allele[limb.above]
         keep, change = limb.lower.like[state], limb.chance * limb.lower.like[1 - state]
-        unchanged *= keep / (keep + change)
-        if unchanged < threshold:
-            state, unchanged, threshold = 1 - state, 1, uniform(random)
+        mutates = change > keep
+        chance *= max(keep, change) / (keep + change)
+        if chance < threshold:
+            mutates, chance, threshold = 1 - mutates, 1, uniform(random)
+        if mutates:
+            state = 1 - state
             pruner.mutated[count] = i
             count += 1
         allele[limb.column] = state

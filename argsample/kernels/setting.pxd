@@ -39,6 +39,7 @@ cdef struct Setting:
     const double* site_rate
     const double* site_odds
     const int8_t* calls
+    const int8_t* certain
     const double* like  # points at the pair for call 0, so that it can be indexed by 2 * call
 
 

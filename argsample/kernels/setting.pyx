@@ -38,6 +38,7 @@ cdef int read_setting(Setting* setting, model) except -1:
     setting.site_rate = doubles(sites.rates)
     setting.site_odds = doubles(sites.root_odds)
     setting.calls = <const int8_t*> address(sites.calls, np.int8)
+    setting.certain = <const int8_t*> address(sites.certain, np.bool_)
     setting.like = doubles(sites.likelihoods) + 2 * CERTAIN_CALL
     return 0
 

@@ -12,13 +12,13 @@ from argsample.mcmc.target import kernel_seed
 from argsample.model.arg import ARG
 from argsample.model.model import Model
 
-SWEEPS_PER_ROUND = 8
-THRIFT = 1.4
-FEW = 6.0
+SWEEPS_PER_ROUND = 12
+THRIFT = 1.8
+FEW = 12.0
 # Candidates for each unit of exposure: a share of the mean pair time, and a multiple of the thread's length.
-CANDIDATE_FLOOR = 0.1
+CANDIDATE_FLOOR = 0.3
 ADDING_FLOOR = 1.0
-CANDIDATE_FACTOR = 3.0
+CANDIDATE_FACTOR = 0.5
 
 
 def intensity(model: Model, adding: bool = False) -> tuple[float, float]:

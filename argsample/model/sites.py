@@ -56,6 +56,11 @@ class Sites:
         """[call + CERTAIN, allele]"""
         return _likelihoods(self.error_rate)
 
+    @cached_property
+    def certain(self) -> np.ndarray:
+        """Whether every sample's allele is known, at each site."""
+        return (np.abs(self.calls).min(axis=1) == CERTAIN) & (self.error_rate == 0)
+
     @property
     def may_err(self) -> bool:
         """Whether a sample's allele can be other than its call."""
