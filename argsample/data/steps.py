@@ -53,5 +53,11 @@ class Steps:
         """The product, over this function's own span."""
         if not isinstance(other, Steps):
             return Steps(self.edges, self.values * other)
-        edges = np.union1d(self.edges, other.over(self.edges[0], self.edges[-1]).edges)
+        edges = merged_edges(self.edges, other.over(self.edges[0], self.edges[-1]).edges)
         return Steps(edges, self.at(edges[:-1]) * other.at(edges[:-1]))
+
+
+def merged_edges(*edges: np.ndarray) -> np.ndarray:
+    """As np.union1d, for any number of arrays and without its slow first call."""
+    merged = np.sort(np.concatenate(edges))
+    return merged[np.append(True, np.diff(merged) > 0)]

@@ -51,6 +51,11 @@ cdef class Refinement(Walk):
         changes.count += 1
         return 0
 
+    cdef int note_mutation(self, int variant, int node, int allele, int parent) except -1 nogil:
+        cdef const Node* nodes = self.genealogy.nodes
+        cdef double time = nodes[node].time + uniform(&self.random) * (nodes[nodes[node].parent].time - nodes[node].time)
+        return self.note(&self.mutations, Change(time, variant, node, allele, parent))
+
     cdef int called_allele(self, Py_ssize_t first, int sites, int sample) noexcept nogil:
         """The likelier allele, or NONE for a missing call."""
         cdef int i, call = 0
@@ -65,16 +70,20 @@ cdef class Refinement(Walk):
         cdef const Node* nodes = self.genealogy.nodes
         cdef const Limb* limb
         cdef Visit visit
-        cdef double time
-        cdef int i, j, allele, called, depth = 1, variant = self.variant[first], root_allele = 0
+        cdef int i, j, allele, called, node = NONE, count = 0, depth = 1, variant = self.variant[first], root_allele = 0
         for i in range(sites):
             prune(&self.pruner, &self.setting, &self.tree, first + i)
             for j in range(draw_mutations(&self.pruner, &self.random)):
                 limb = &self.pruner.limbs[self.pruner.mutated[j]]
-                self.flips[highest_node(&self.genealogy, limb.column, limb.level - 1)] |= 1 << i
+                node = highest_node(&self.genealogy, limb.column, limb.level - 1)
+                self.flips[node] |= 1 << i
+                count += 1
             if self.pruner.root_allele:
                 root_allele = i + 1
         self.ancestral[variant] = root_allele
+        if count == 1 and sites == 1 and not self.calls_may_err:
+            self.flips[node] = 0
+            return self.note_mutation(variant, node, 1 - root_allele, NONE)
         self.stack[0] = Visit(self.genealogy.root, root_allele, NONE)
         while depth:
             depth -= 1
@@ -93,9 +102,7 @@ cdef class Refinement(Walk):
                     else:
                         allele = called  # two of the variant's sites laid claim to one sample
             if allele != visit.allele:
-                time = nodes[visit.node].time
-                time += uniform(&self.random) * (nodes[nodes[visit.node].parent].time - time)
-                self.note(&self.mutations, Change(time, variant, visit.node, allele, visit.mutation))
+                self.note_mutation(variant, visit.node, allele, visit.mutation)
                 visit.mutation = self.mutations.count - 1
             if visit.node >= self.setting.samples:
                 self.stack[depth] = Visit(nodes[visit.node].child[0], allele, visit.mutation)

@@ -46,6 +46,8 @@ class Writer:
     def tables(self, model: Model, arg: ARG, seed: int, parameters: dict[str, Any]) -> tskit.TableCollection:
         """Sorted and indexed. `parameters` go into the provenance."""
         times, edges, ancestral, mutations, wrong_calls = refine(model, arg, seed)
+        times, renamed = _nodes_by_time(times, edges["parent"], model.num_haplotypes)
+        mutations = _in_tskit_order(mutations)
         tables = self._template.copy()
         inner = (0, len(times) - model.num_haplotypes)
         tables.nodes.set_columns(
@@ -54,7 +56,6 @@ class Writer:
             population=np.pad(self._populations, inner, constant_values=-1),
             individual=np.pad(self._individuals, inner, constant_values=-1),
         )
-        tables.edges.set_columns(**{name: edges[name] for name in edges.dtype.names})
         state, offsets = self._alleles(np.arange(len(ancestral)), ancestral)
         tables.sites.set_columns(
             self._positions, state, offsets, metadata_schema=repr(tables.sites.metadata_schema)
@@ -64,7 +65,7 @@ class Writer:
         state, offsets = self._alleles(mutations["variant"], mutations["allele"])
         tables.mutations.set_columns(
             site=mutations["variant"],
-            node=mutations["node"],
+            node=renamed[mutations["node"]],
             time=mutations["time"],
             parent=mutations["parent"],
             derived_state=state,
@@ -77,8 +78,7 @@ class Writer:
             "environment": self._environment,
         }
         tables.provenances.add_row(json.dumps(record))
-        tables.sort()
-        tables.build_index()
+        _set_edges(tables, edges, renamed)
         return tables
 
     def _alleles(self, variants: np.ndarray, alleles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -99,3 +99,44 @@ class Writer:
         for variant, wrong in nodes.items():
             marks[variant] = json.dumps({"wrong_calls": sorted(wrong)}).encode()
         return marks
+
+
+# tskit's own sorting and indexing hold the GIL, and take longer than making the draw.
+def _nodes_by_time(times: np.ndarray, parents: np.ndarray, samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """The samples' times, then those of the nodes that last a whole base; and each old node's new number."""
+    used = np.flatnonzero(np.bincount(parents))
+    order = np.append(np.arange(samples), used[np.argsort(times[used])])
+    renamed = np.full(len(times), -1, np.int32)
+    renamed[order] = np.arange(len(order))
+    return times[order], renamed
+
+
+def _stable_order(keys: np.ndarray) -> np.ndarray:
+    """Of whole numbers. Sorting values is several times faster than sorting indices."""
+    bits = len(keys).bit_length()
+    packed = keys.astype(np.uint64) << bits | np.arange(len(keys), dtype=np.uint64)
+    return (np.sort(packed) & (2**bits - 1)).astype(np.int32)
+
+
+def _set_edges(tables: tskit.TableCollection, edges: np.ndarray, renamed: np.ndarray) -> None:
+    """`edges` come in order of their right ends."""
+    import tskit
+
+    parent, child = renamed[edges["parent"]], renamed[edges["child"]]
+    order = _stable_order(child)
+    order = order[_stable_order(parent[order])]
+    left, right = edges["left"][order], edges["right"][order]
+    tables.edges.set_columns(left=left, right=right, parent=parent[order], child=child[order])
+    start = left.min()
+    tables.indexes = tskit.TableCollectionIndexes(
+        _stable_order(left - start), len(order) - 1 - _stable_order(right[::-1] - start)
+    )
+
+
+def _in_tskit_order(mutations: np.ndarray) -> np.ndarray:
+    order = np.lexsort((-mutations["time"], mutations["variant"]))
+    place = np.full(len(order) + 1, -1)
+    place[order] = np.arange(len(order))
+    mutations = mutations.take(order)
+    mutations["parent"] = place[mutations["parent"]]
+    return mutations

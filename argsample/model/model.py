@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from argsample.data import Missingness, Steps
+from argsample.data.steps import merged_edges
 from argsample.model.grid import Grid
 from argsample.model.sites import Sites
 
@@ -93,8 +94,7 @@ class Model:
     def rates(self) -> Rates:
         missingness = self.evidence.missingness
         layers = [self.recombination, self.evidence.mutation, *([missingness] if missingness else [])]
-        edges = np.sort(np.concatenate([layer.edges for layer in layers]))
-        edges = edges[np.append(True, np.diff(edges) > 0)]
+        edges = merged_edges(*(layer.edges for layer in layers))
         recombination, mutation = self.recombination.at(edges[:-1]), self.evidence.mutation.at(edges[:-1])
         windows = None
         if missingness is not None:

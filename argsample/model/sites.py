@@ -59,9 +59,9 @@ class Sites:
     @cached_property
     def certain(self) -> np.ndarray:
         """Whether every sample's allele is known, at each site."""
-        return (np.abs(self.calls).min(axis=1) == CERTAIN) & (self.error_rate == 0)
+        return ((np.abs(self.calls) == CERTAIN).all(axis=1)) & (self.error_rate == 0)
 
-    @property
+    @cached_property
     def may_err(self) -> bool:
         """Whether a sample's allele can be other than its call."""
         strengths = np.abs(self.calls)
