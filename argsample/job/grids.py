@@ -9,7 +9,7 @@ from argsample.errors import InputError
 from argsample.job.options import Options
 from argsample.model.grid import Grid, cell_edges, spaced_times
 
-LEVELS = 24
+LEVELS = 20
 OLDEST_HAZARD = 10.0  # a pair's cumulative hazard at the top level
 KNEE_HAZARD = 0.07  # over the square root of the sample size: where even spacing turns geometric
 

@@ -47,7 +47,7 @@ def unpack(blank: State, arrays: dict[str, np.ndarray]) -> State:
     if "recombination" in arrays:
         model = replace(model, recombination=Steps(model.recombination.edges, arrays["recombination"]))
     if "calls" in arrays:
-        model = replace(model, evidence=model.evidence.with_calls(arrays["calls"].clip(-127)))
+        model = model.with_calls(arrays["calls"].clip(-127))
     if model.grid.times[0] != 0 or not np.array_equal(model.bottoms, blank.model.bottoms):
         raise ValueError("its times do not fit the samples' ages")
     arg = ARG(model.start, model.end, arrays["parents"], arrays["levels"], arrays["events"])

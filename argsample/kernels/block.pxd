@@ -15,7 +15,7 @@ cdef class Block:
     cdef Projection projection
     cdef Thread thread
     cdef bint pinned_left, pinned_right
-    cdef object model
+    cdef list arrays  # that `setting` points into
 
     cdef Py_ssize_t scan(self, int level, Py_ssize_t first, Py_ssize_t end) except -1 nogil
     cdef int rethread_from_edge(self, int v) except -1 nogil

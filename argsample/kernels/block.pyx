@@ -21,8 +21,8 @@ cdef class Block:
     """A copy of an ARG that covers `model`. The tree at a pinned end does not change."""
 
     def __cinit__(self, model, arg, uint64_t seed, bint pinned_left=False, bint pinned_right=False):
-        self.model, self.random, self.pinned_left, self.pinned_right = model, seed, pinned_left, pinned_right
-        read_setting(&self.setting, model)
+        self.random, self.pinned_left, self.pinned_right = seed, pinned_left, pinned_right
+        self.arrays = read_setting(&self.setting, model)
         read_span(&self.span, &self.arena, &self.setting, arg)
         allocate_projection(&self.projection, &self.setting, &self.arena, &self.random)
         allocate_thread(&self.thread, &self.projection)

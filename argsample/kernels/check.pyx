@@ -35,7 +35,7 @@ cdef stem_fault(model, arg):
     cdef Py_ssize_t i
     span.capacity = 0
     try:
-        read_setting(&setting, model)
+        arrays = read_setting(&setting, model)
         read_span(&span, &arena, &setting, arg)
         allocate_tree(&tree, &arena, setting.samples + 1)
         plant(&tree, &setting, &span)

@@ -131,10 +131,10 @@ def refine(model, arg, seed):
     """Node times, edges, each variant's ancestral allele, mutations, and the calls judged wrong."""
     cdef Refinement r = Refinement(model, arg, seed)
     cdef int samples = r.setting.samples
-    pair_rates = np.pad(0.5 / model.grid.sizes.values, 1, "edge")
+    cell_edges, pair_rates = model.grid.edges, np.pad(0.5 / model.grid.sizes.values, 1, "edge")
     ancestral = np.zeros(model.evidence.sites.num_variants, np.int8)
     r.genealogy.random, r.genealogy.setting = &r.random, &r.setting
-    r.genealogy.cell_edge = <const double*> address(model.grid.edges, np.float64)
+    r.genealogy.cell_edge = <const double*> address(cell_edges, np.float64)
     r.genealogy.pair_rate = <const double*> address(pair_rates, np.float64)
     r.variant = <const int32_t*> address(model.evidence.sites.variants, np.int32)
     r.ancestral = <int8_t*> address(ancestral, np.int8)

@@ -43,7 +43,7 @@ cdef struct Setting:
     const double* like  # points at the pair for call 0, so that it can be indexed by 2 * call
 
 
-cdef int read_setting(Setting* setting, model) except -1
+cdef list read_setting(Setting* setting, model)
 cdef int read_span(Span* span, Arena* arena, const Setting* setting, arg) except -1
 cdef void plant(Tree* tree, const Setting* setting, const Span* span) noexcept nogil
 

@@ -13,34 +13,41 @@ from argsample.model.sites import CERTAIN
 cdef int CERTAIN_CALL = CERTAIN
 
 
-cdef const double* doubles(array) except? NULL:
-    return <const double*> address(array, np.float64)
+cdef void* hold(list held, array, dtype) except? NULL:
+    held.append(array)
+    return address(array, dtype)
 
 
-cdef int read_setting(Setting* setting, model) except -1:
+cdef const double* doubles(list held, array) except? NULL:
+    return <const double*> hold(held, array, np.float64)
+
+
+cdef list read_setting(Setting* setting, model):
+    """Returns the arrays pointed into. Hold on to them: another thread may replace a cached one."""
+    held = []
     grid, rates, sites = model.grid, model.rates, model.evidence.sites
     setting.samples, setting.top_level = model.num_haplotypes, grid.top
-    setting.time = doubles(grid.times)
-    setting.tanh = doubles(grid.tanh)
-    setting.complement = doubles(grid.complement)
-    setting.age = doubles(model.evidence.ages)
-    setting.bottom = <const int*> address(model.bottoms, np.int32)
+    setting.time = doubles(held, grid.times)
+    setting.tanh = doubles(held, grid.tanh)
+    setting.complement = doubles(held, grid.complement)
+    setting.age = doubles(held, model.evidence.ages)
+    setting.bottom = <const int*> hold(held, model.bottoms, np.int32)
     setting.pieces = len(rates.mutation)
-    setting.edge = doubles(rates.edges)
-    setting.recombination = doubles(rates.recombination)
-    setting.mutation = doubles(rates.mutation)
-    setting.exposure = doubles(rates.exposure)
-    setting.window = <const int*> address(rates.windows, np.int32)
-    setting.uncalled = <const float*> address(model.evidence.uncalled, np.float32)
+    setting.edge = doubles(held, rates.edges)
+    setting.recombination = doubles(held, rates.recombination)
+    setting.mutation = doubles(held, rates.mutation)
+    setting.exposure = doubles(held, rates.exposure)
+    setting.window = <const int*> hold(held, rates.windows, np.int32)
+    setting.uncalled = <const float*> hold(held, model.evidence.uncalled, np.float32)
     setting.typical_length = 2 * grid.pair_time
     setting.sites = len(sites.positions)
-    setting.site_position = doubles(sites.positions)
-    setting.site_rate = doubles(sites.rates)
-    setting.site_odds = doubles(sites.root_odds)
-    setting.calls = <const int8_t*> address(sites.calls, np.int8)
-    setting.certain = <const int8_t*> address(sites.certain, np.bool_)
-    setting.like = doubles(sites.likelihoods) + 2 * CERTAIN_CALL
-    return 0
+    setting.site_position = doubles(held, sites.positions)
+    setting.site_rate = doubles(held, sites.rates)
+    setting.site_odds = doubles(held, sites.root_odds)
+    setting.calls = <const int8_t*> hold(held, sites.calls, np.int8)
+    setting.certain = <const int8_t*> hold(held, sites.certain, np.bool_)
+    setting.like = doubles(held, sites.likelihoods) + 2 * CERTAIN_CALL
+    return held
 
 
 cdef int read_span(Span* span, Arena* arena, const Setting* setting, arg) except -1:

@@ -17,7 +17,8 @@ def split(model, arg, cuts):
     cdef Arena arena = Arena(NULL)
     cdef Setting setting  # a tree needs only these three fields, which spares the model its rates
     setting.samples, setting.top_level = model.num_haplotypes, model.grid.top
-    setting.bottom = <const int*> address(model.bottoms, np.int32)
+    bottoms = model.bottoms
+    setting.bottom = <const int*> address(bottoms, np.int32)
     stops = np.append(arg.events["position"].searchsorted(cuts, "right"), len(arg.events))
     parents, levels = np.empty((2, len(stops), setting.samples), np.int32)
     cdef int* parent = <int*> address(parents, np.int32)

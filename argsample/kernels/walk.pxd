@@ -14,7 +14,7 @@ cdef class Walk:
     cdef Span span
     cdef Tree tree
     cdef Pruner pruner
-    cdef object model
+    cdef list arrays  # that `setting` points into
 
     cdef int run(self) except -1 nogil
     cdef int on_sample(self, int sample, int target, int level) except -1 nogil

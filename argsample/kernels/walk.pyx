@@ -10,8 +10,8 @@ cdef class Walk:
     """Subclasses override the methods named `on_`, and find the current tree in `tree`."""
 
     def __cinit__(self, model, arg, uint64_t seed):
-        self.model, self.random = model, seed
-        read_setting(&self.setting, model)
+        self.random = seed
+        self.arrays = read_setting(&self.setting, model)
         read_span(&self.span, &self.arena, &self.setting, arg)
         allocate_tree(&self.tree, &self.arena, self.setting.samples + 1)
         allocate_pruner(&self.pruner, &self.arena, self.setting.samples)

@@ -1,7 +1,9 @@
 """The first ARG. Samples are threaded in a few at a time, with a little resampling as the ARG grows.
 
-Nothing here need be exact: blocks are built apart and joined, parameters jump to their likeliest values,
-and calls of unknown phase start out weak, so that wrong guesses can be undone.
+Nothing here need be exact: blocks are built apart and joined, and parameters jump to their likeliest
+values. Recombination is made dear and repeat mutation cheap, so that a conflict with an early guess waits
+for a sweep to mend the guess, where it would otherwise be fixed in place by two needless events. Calls of
+unknown phase start out weak for the same reason.
 """
 
 from __future__ import annotations
@@ -16,6 +18,7 @@ from argsample.data import Missingness
 from argsample.kernels.block import Block
 from argsample.kernels.survey import survey
 from argsample.mcmc.bridges import join_blocks
+from argsample.mcmc.first_phase import by_majority, first_phase
 from argsample.mcmc.learning import learn
 from argsample.mcmc.phase import swapped
 from argsample.mcmc.rounds import Outcome, Piece, choose_cuts, gather
@@ -23,21 +26,33 @@ from argsample.mcmc.sweeps import draw_levels, intensity, sweep_levels, sweep_ra
 from argsample.mcmc.target import FIRST_ARG, State, Target, kernel_seed
 from argsample.mcmc.workers import Workers
 from argsample.model.arg import ARG
-from argsample.model.model import Evidence
+from argsample.model.model import Evidence, Model
 from argsample.model.sites import CERTAIN, Phasing
 
 GROWTH = 1.5  # of the sample, between stages
-ROUNDS_PER_STAGE = 2
-# The strength of unphased calls while the sample grows, and in the stages that follow.
-FIRST_STRENGTH = 10
-LATER_STRENGTHS = (10, 10, 12, 12, 14, 14, 16, 18, 20, 22, 25, 30, 35, 40)
+SWEEPS = 8  # in a stage's round
+THRIFT = 1.0  # as in sweeps.py: a new sample's faults lie low
+ADDING_CANDIDATES = 3  # times the usual number: a new sample has no events of its own to offer
+COOLING = 0.2  # on the recombination rate
+# The chance of a repeat mutation between a pair, at least, while adding samples and while sweeping
+ADDING_LENIENCY, LENIENCY = 0.012, 0.003
+LEARNING_STAGES = 3  # more at full size, when something is learned
+PHASING_STRENGTHS = np.linspace(13, 35, 40)  # of unphased calls, in the stages at full size
+
+
+@dataclass(frozen=True)
+class Stage:
+    size: int  # haplotypes
+    strength: float  # of calls of unknown phase
+    rounds: int
+    learns: bool  # such a stage is not cooled, which would mislead the learning
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Growth:
     piece: Piece  # its ARG holds the first few of `haplotypes`, numbered in that order
     haplotypes: np.ndarray
-    strength: int
+    stage: Stage
 
     @property
     def arg(self) -> ARG:
@@ -53,39 +68,42 @@ def blank_state(target: Target, key: tuple[int, int, int]) -> State:
 
 def build(states: Sequence[State], workers: Workers) -> list[State]:
     rngs = [state.generator(FIRST_ARG) for state in states]
-    states = [_shuffle_phase(state, rng) for state, rng in zip(states, rngs, strict=True)]
+    phased = [workers.submit(_with_first_phase, state, rng) for state, rng in zip(states, rngs, strict=True)]
+    states = [future.result() for future in phased]
     orders = [_order(state.model.evidence, rng) for state, rng in zip(states, rngs, strict=True)]
     blocks = [_blank_blocks(state) for state in states]
-    most = max(len(order) for order in orders)
-    unphased = any(state.model.evidence.sites.phasing is not None for state in states)
-    for number, (size, strength) in enumerate(_stages(most, unphased)):
-        jobs = []
-        for state, args, order, rng in zip(states, blocks, orders, rngs, strict=True):
-            for arg in args:
-                piece = replace(Piece.of(state, arg, rng), pinned=(False, False))
-                jobs.append((state.target.model.evidence, Stage(piece, order[:size], strength)))
+    for number, stage in enumerate(_stages([state.target for state in states])):
+        jobs = [
+            (state.target.model.evidence, Growth(Piece.of(state, arg, rng), order[: stage.size], stage))
+            for state, args, order, rng in zip(states, blocks, orders, rngs, strict=True)
+            for arg in args
+        ]
         outcomes = iter(workers.map(_grow, jobs))
         own = [list(islice(outcomes, len(args))) for args in blocks]
         blocks = [[outcome.arg for outcome in outcomes] for outcomes in own]
-        states = learn(list(map(gather, states, own)), (FIRST_ARG, number), rush=True)
-    return [
-        replace(_restore_sets(state), arg=join_blocks(state.model, [_renumbered(arg, order) for arg in args]))
-        for state, args, order in zip(states, blocks, orders, strict=True)
-    ]
+        measured = list(map(gather, states, own))
+        if stage.learns:
+            states = learn(measured, (FIRST_ARG, number), rush=True)
+        else:
+            states = [item.state for item in measured]
+    return list(map(_finished, states, blocks, orders))
+
+
+def _stages(targets: Sequence[Target]) -> Iterator[Stage]:
+    sizes = [max(target.model.num_haplotypes for target in targets)]
+    while sizes[0] > 6:
+        sizes.insert(0, int(sizes[0] / GROWTH))
+    learns = any(target.history or target.rates for target in targets)
+    if learns:
+        sizes += [sizes[-1]] * LEARNING_STAGES
+    yield from (Stage(size, PHASING_STRENGTHS[0], 1, learns) for size in sizes)
+    if any(target.model.evidence.sites.phasing for target in targets):
+        yield from (Stage(sizes[-1], strength, 2, False) for strength in PHASING_STRENGTHS)
 
 
 def _blank_blocks(state: State) -> list[ARG]:
     edges = [state.model.start, *choose_cuts(state.model, 0.0).tolist(), state.model.end]
     return [replace(state.arg, start=start, end=end) for start, end in pairwise(edges)]
-
-
-def _stages(haplotypes: int, unphased: bool) -> Iterator[tuple[int, int]]:
-    sizes = [haplotypes]
-    while sizes[-1] > 6:
-        sizes.append(int(sizes[-1] / GROWTH))
-    yield from ((size, FIRST_STRENGTH) for size in reversed(sizes))
-    if unphased:
-        yield from ((haplotypes, strength) for strength in LATER_STRENGTHS)
 
 
 def _order(evidence: Evidence, rng: np.random.Generator) -> np.ndarray:
@@ -96,49 +114,41 @@ def _order(evidence: Evidence, rng: np.random.Generator) -> np.ndarray:
     return np.argsort(keys, kind="stable")
 
 
-def _shuffle_phase(state: State, rng: np.random.Generator) -> State:
-    phasing = state.model.evidence.sites.phasing
-    return state if phasing is None else _with_swaps(state, rng.random(len(phasing.sites)) < 0.5)
-
-
-def _with_swaps(state: State, pairs: np.ndarray) -> State:
-    """The input's calls, with each phase set swapped if most of its pairs ask for it."""
-    evidence = state.target.model.evidence
-    phasing = evidence.sites.phasing
-    assert phasing is not None
-    votes = np.bincount(phasing.sets, pairs - 0.5)
-    calls = swapped(evidence.sites.calls, phasing, votes[phasing.sets] > 0)
-    return replace(state, model=replace(state.model, evidence=evidence.with_calls(calls)))
-
-
-def _restore_sets(state: State) -> State:
-    """Pairs have swapped one by one, whatever their sets."""
-    sites = state.target.model.evidence.sites
-    if sites.phasing is None:
+def _with_first_phase(state: State, rng: np.random.Generator) -> State:
+    if state.model.evidence.sites.phasing is None:
         return state
-    first = sites.phasing.sites, sites.phasing.haplotypes
-    return _with_swaps(state, state.model.evidence.sites.calls[first] != sites.calls[first])
+    return replace(state, model=state.model.with_calls(first_phase(state.model, rng)))
 
 
-def _grow(evidence: Evidence, stage: Stage) -> Outcome:
-    rng = np.random.default_rng(stage.piece.seed)
-    whole = stage.piece.model(evidence)
-    model = replace(whole, evidence=_weakened(_subset(whole.evidence, stage.haplotypes), stage.strength))
-    arg, present = stage.arg, len(stage.arg.parents)
-    if present < model.num_haplotypes:
-        block = Block(model, arg.with_room_for(model.num_haplotypes), kernel_seed(rng))
-        block.sweep(0, intensity(model, adding=True), first=present)
+def _finished(state: State, blocks: list[ARG], order: np.ndarray) -> State:
+    model, given = state.model, state.target.model.evidence.sites
+    if given.phasing is not None:  # pairs have swapped one by one, whatever their sets
+        first = given.phasing.sites, given.phasing.haplotypes
+        model = model.with_calls(by_majority(given, model.evidence.sites.calls[first] != given.calls[first]))
+    return replace(state, model=model, arg=join_blocks(model, [_renumbered(arg, order) for arg in blocks]))
+
+
+def _grow(evidence: Evidence, growth: Growth) -> Outcome:
+    rng, stage, arg = np.random.default_rng(growth.piece.seed), growth.stage, growth.arg
+    whole = growth.piece.model(evidence)
+    model = replace(whole, evidence=_weakened(_subset(whole.evidence, growth.haplotypes), stage.strength))
+    if len(arg.parents) < model.num_haplotypes:
+        adding = _tempered(model, COOLING, ADDING_LENIENCY)
+        block = Block(adding, arg.with_room_for(model.num_haplotypes), kernel_seed(rng))
+        block.sweep(0, ADDING_CANDIDATES * np.array(intensity(model)), first=len(arg.parents))
         arg = block.arg
-    for _ in range(ROUNDS_PER_STAGE):
-        model, arg = sweep_levels(model, arg, draw_levels(sweep_rates(model), rng), rng, (False, False))
-    calls = None
-    if (phasing := model.evidence.sites.phasing) is not None:
-        calls = whole.evidence.sites.calls
-        sites, first, second = phasing.sites, phasing.haplotypes, phasing.haplotypes + 1
-        was_rising = calls[sites, stage.haplotypes[first]] < calls[sites, stage.haplotypes[second]]
-        rising = model.evidence.sites.calls[sites, first] < model.evidence.sites.calls[sites, second]
-        calls = swapped(calls, replace(phasing, haplotypes=stage.haplotypes[first]), rising != was_rising)
+    model = _tempered(model, 1 if stage.learns else COOLING, LENIENCY)
+    for _ in range(stage.rounds):
+        levels = draw_levels(sweep_rates(model, SWEEPS, THRIFT), rng)
+        model, arg = sweep_levels(model, arg, levels, rng, (False, False))
+    calls = None if growth.piece.calls is None else _rephased(growth.piece.calls, model, growth.haplotypes)
     return Outcome(arg, calls, survey(model, arg, np.empty(0), kernel_seed(rng), False))
+
+
+def _tempered(model: Model, cooling: float, leniency: float) -> Model:
+    sites = model.evidence.sites
+    sites = replace(sites, rates=np.maximum(sites.rates, leniency / (2 * model.grid.pair_time)))
+    return Model(model.grid, model.recombination * cooling, replace(model.evidence, sites=sites))
 
 
 def _subset(evidence: Evidence, haplotypes: np.ndarray) -> Evidence:
@@ -156,7 +166,7 @@ def _subset(evidence: Evidence, haplotypes: np.ndarray) -> Evidence:
     return Evidence(subset, evidence.mutation, evidence.ages[haplotypes], missingness)
 
 
-def _weakened(evidence: Evidence, strength: int) -> Evidence:
+def _weakened(evidence: Evidence, strength: float) -> Evidence:
     phasing = evidence.sites.phasing
     if phasing is None:
         return evidence
@@ -164,7 +174,17 @@ def _weakened(evidence: Evidence, strength: int) -> Evidence:
     for haplotypes in (phasing.haplotypes, phasing.haplotypes + 1):
         pair = phasing.sites, haplotypes
         calls[pair] = np.ceil(np.abs(calls[pair]) * (strength / CERTAIN)) * np.sign(calls[pair])
-    return evidence.with_calls(calls)
+    return replace(evidence, sites=replace(evidence.sites, calls=calls))
+
+
+def _rephased(calls: np.ndarray, subset: Model, haplotypes: np.ndarray) -> np.ndarray:
+    """All the calls at full strength, with their pairs in the order that they now have in the subset."""
+    phasing, weak = subset.evidence.sites.phasing, subset.evidence.sites.calls
+    assert phasing is not None
+    sites, first = phasing.sites, phasing.haplotypes
+    was_rising = calls[sites, haplotypes[first]] < calls[sites, haplotypes[first + 1]]
+    rising = weak[sites, first] < weak[sites, first + 1]
+    return swapped(calls, replace(phasing, haplotypes=haplotypes[first]), rising != was_rising)
 
 
 def _renumbered(arg: ARG, order: np.ndarray) -> ARG:

@@ -52,10 +52,8 @@ class Piece:
         )
 
     def model(self, evidence: Evidence) -> Model:
-        evidence = evidence.between(self.arg.start, self.arg.end)
-        return Model(
-            self.grid, self.recombination, evidence if self.calls is None else evidence.with_calls(self.calls)
-        )
+        model = Model(self.grid, self.recombination, evidence.between(self.arg.start, self.arg.end))
+        return model if self.calls is None else model.with_calls(self.calls)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +89,7 @@ def resample_block(evidence: Evidence, piece: Piece) -> Outcome:
 def gather(state: State, outcomes: Sequence[Outcome]) -> Measured:
     model = state.model
     if model.evidence.sites.phasing is not None:
-        calls = np.concatenate([outcome.calls for outcome in outcomes])
-        model = replace(model, evidence=model.evidence.with_calls(calls))
+        model = model.with_calls(np.concatenate([outcome.calls for outcome in outcomes]))
     return Measured(
         replace(state, model=model, arg=ARG.joined([outcome.arg for outcome in outcomes])),
         Statistics.joined([outcome.statistics for outcome in outcomes]),

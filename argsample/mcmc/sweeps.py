@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from argsample.kernels.block import Block
@@ -12,29 +10,31 @@ from argsample.mcmc.target import kernel_seed
 from argsample.model.arg import ARG
 from argsample.model.model import Model
 
-SWEEPS_PER_ROUND = 12
-THRIFT = 1.8
+SWEEPS = 12  # in a round
+# A level with m nodes is swept in proportion to (1 - exp(-(m - 1) / FEW)) / m ** THRIFT. Times mix slowest
+# where few lineages are left, and a sweep costs least there.
+THRIFT = 1.5
 FEW = 12.0
+MOST_SWEEPS = 2  # of one level in a round
+PHASE_SWEEPS = 0.5  # of level 0, at least: only there does a thread see its own calls
 # Candidates for each unit of exposure: a share of the mean pair time, and a multiple of the thread's length.
-CANDIDATE_FLOOR = 0.3
-ADDING_FLOOR = 1.0
-CANDIDATE_FACTOR = 0.5
+CANDIDATE_FLOOR = 0.5
+CANDIDATE_FACTOR = 1.0
 
 
-def intensity(model: Model, adding: bool = False) -> tuple[float, float]:
-    """A new sample has no events of its own to offer, so it gets more candidates."""
-    return (ADDING_FLOOR if adding else CANDIDATE_FLOOR) * model.grid.pair_time, CANDIDATE_FACTOR
+def intensity(model: Model) -> tuple[float, float]:
+    return CANDIDATE_FLOOR * model.grid.pair_time, CANDIDATE_FACTOR
 
 
-def sweep_rates(model: Model) -> np.ndarray:
-    """The mean number of sweeps of each level in a round. Levels where one lineage is the rule get few."""
+def sweep_rates(model: Model, sweeps: float = SWEEPS, thrift: float = THRIFT) -> np.ndarray:
+    """The mean number of sweeps of each level in a round."""
     lineages = np.maximum(model.lineages[: model.grid.top], 1 + 1e-9)
-    lineages[: model.bottoms.max()] += 1  # never stem
-    rates = lineages**-THRIFT * -np.expm1(-(lineages - 1) / FEW)
-    rates *= SWEEPS_PER_ROUND / rates.sum()
+    lineages[: model.bottoms.max()] += 1  # an ancient sample is still to come
+    rates = -np.expm1(-(lineages - 1) / FEW) / lineages**thrift
+    rates *= sweeps / rates.sum()
     if model.evidence.sites.phasing is not None:
-        rates[0] = max(rates[0], 0.5)  # only there does a thread see its own calls
-    return np.minimum(rates, 2)
+        rates[0] = max(rates[0], PHASE_SWEEPS)
+    return np.minimum(rates, MOST_SWEEPS)
 
 
 def draw_levels(rates: np.ndarray, rng: np.random.Generator) -> list[int]:
@@ -52,5 +52,5 @@ def sweep_levels(
         block.sweep(level, intensity(model))
     arg = block.arg
     if model.evidence.sites.phasing is not None:
-        model = replace(model, evidence=model.evidence.with_calls(redraw_phase(model, arg, rng)))
+        model = model.with_calls(redraw_phase(model, arg, rng))
     return model, arg

@@ -35,9 +35,6 @@ class Evidence:
             self.sites.between(start, end), self.mutation.over(start, end), self.ages, missingness
         )
 
-    def with_calls(self, calls: np.ndarray) -> Evidence:
-        return replace(self, sites=replace(self.sites, calls=calls))
-
 
 @dataclass(frozen=True, eq=False)
 class Rates:
@@ -105,6 +102,9 @@ class Model:
             mutation = mutation * (1 + missingness.share.prod(axis=1, dtype=float)[rows])
         exposure = np.append(0.0, np.cumsum((recombination + mutation) * np.diff(edges)))
         return Rates(edges, recombination, mutation, windows, exposure)
+
+    def with_calls(self, calls: np.ndarray) -> Model:
+        return replace(self, evidence=replace(self.evidence, sites=replace(self.evidence.sites, calls=calls)))
 
     def between(self, start: float, end: float) -> Model:
         return Model(self.grid, self.recombination.over(start, end), self.evidence.between(start, end))

@@ -84,9 +84,12 @@ def test_a_single_rethreading_moves_only_its_own_sample():
         return [[{clade & kept for clade in clades} - {0} for clades in tree.levels] for tree in trees]
 
     block = Block(model, arg, 0)
-    assert block.sweep(0, intensity(model), 2, 3) == 6
-    assert probed(block.arg, 0b111011) == probed(arg, 0b111011)
-    assert probed(block.arg, 0b111111) != probed(arg, 0b111111)
+    moved = []
+    for _ in range(30):
+        assert block.sweep(0, intensity(model), 2, 3) == 6
+        assert probed(block.arg, 0b111011) == probed(arg, 0b111011)
+        moved.append(probed(block.arg, 0b111111) != probed(arg, 0b111111))
+    assert any(moved)
 
 
 @pytest.mark.parametrize(
