@@ -40,7 +40,7 @@ def measure(model, arg):
 class Case:
     model: Model
     replicates: int
-    cuts: int = 0
+    cut: bool = False
 
     def scores(self, seed, scale=1):
         """The worst score of the ranks, and that when the chain's mutation rate is half too high."""
@@ -63,10 +63,10 @@ class Case:
         return (draws < truth).sum(axis=0) + rng.integers((draws == truth).sum(axis=0) + 1)
 
     def _advance(self, model, arg, rng):
-        if not self.cuts:
+        if not self.cut:
             return after_rounds(model, arg, THIN, rng)
-        for _ in range(THIN):
-            arg = after_round_with_cuts(model, arg, np.sort(rng.uniform(*SPAN, self.cuts)), rng)
+        for _ in range(2 * THIN):  # pins slow the chain, and correlated draws would widen the ranks
+            arg = after_round_with_cuts(model, arg, [rng.uniform(*SPAN)], rng)
         return arg
 
 
@@ -75,5 +75,5 @@ MAPPED = model_of(grid_of(20, 6000, 200), [0, 0, 0, 150, 600, 600], SPAN, [6e-9,
 CASES = {
     "ranks": Case(PLAIN, 400),
     "ranks, with maps and ancient samples": Case(MAPPED, 300),
-    "ranks, with moving cuts": Case(PLAIN, 200, cuts=2),
+    "ranks, with moving cuts": Case(PLAIN, 200, cut=True),
 }

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.exactness import learned, posteriors, ranks
+from tests.exactness import learned, posteriors, priors, ranks
 from tests.exactness.scores import LIMIT
 
-CASES = posteriors.CASES | ranks.CASES | learned.CASES
+CASES = priors.CASES | posteriors.CASES | ranks.CASES | learned.CASES
 
 
 @pytest.mark.parametrize("name", CASES)
