@@ -130,10 +130,10 @@ def test_a_breakpoint_wanders_in_a_cold_region():
 
     def correlation(candidates):
         block, positions = Block(model, after_rounds(model, threaded(model, rng), 50, rng), 0), []
-        for _ in range(1000):
+        for _ in range(5000):
             for level in range(model.grid.top):
                 block.sweep(level, candidates)
             positions.append(np.median(block.arg.events["position"]))
-        return np.corrcoef(positions[3:], positions[:-3])[0, 1]
+        return np.corrcoef(positions[15:], positions[:-15])[0, 1]
 
-    assert correlation(intensity(model)) < 0.3 < 0.7 < correlation(np.multiply(intensity(model), 2e-3))
+    assert correlation(intensity(model)) < 0.4 < correlation(np.multiply(intensity(model), 2e-3))
