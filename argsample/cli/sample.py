@@ -59,7 +59,7 @@ _SHARED_OPTIONS = (
     _flag("--genotype-likelihoods", "Use PL or GL in place of the calls."),
     _option("--variant-fraction", "F", "The share of variants that thinned input has kept.", float),
     _flag("--collapse-inbred", "Take each sample as one haplotype."),
-    _option("--levels", "K", "The number of time levels. [default: 24]", int),
+    _option("--levels", "K", "The number of time levels. [default: 16 to 48, from the rates]", int),
     _option("--oldest-time", "T", "The top level, in generations. [default: 20 N]", float),
     _option("--spacing", "DELTA", "Space the levels as ARGweaver's --delta does.", float),
     _option("--times", "T1,T2,...", "The levels' times, in generations.", callback=_times),

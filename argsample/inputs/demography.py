@@ -29,7 +29,7 @@ def read_demography(source: FilePath | demes.Graph | msprime.Demography) -> Step
         sizes = _from_table(source)
     else:
         name = str(source) if isinstance(source, str | os.PathLike) else "The demography"
-        sizes = _from_graph(_as_graph(source, name), name)
+        sizes = _from_graph(as_graph(source, name), name)
     times = list(sizes)
     return Steps(np.array([*times, 2 * times[-1] + 1], dtype=float), np.array([*sizes.values()], dtype=float))
 
@@ -56,7 +56,7 @@ def _from_table(path: FilePath) -> dict[float, float]:
     return sizes
 
 
-def _as_graph(source: FilePath | demes.Graph | msprime.Demography, name: str) -> demes.Graph:
+def as_graph(source: FilePath | demes.Graph | msprime.Demography, name: str) -> demes.Graph:
     import demes
 
     if isinstance(source, demes.Graph):

@@ -9,16 +9,19 @@ from argsample.errors import InputError
 from argsample.job.options import Options
 from argsample.model.grid import Grid, cell_edges, spaced_times
 
-LEVELS = 20
+# The less recombination there is, the more mutations date each node, and the finer the grid must be.
+LEVELS_AT_EQUAL_RATES, FEWEST_LEVELS, MOST_LEVELS = 20, 16, 48
+ASSUMED_RATIO = 0.1  # of recombination to mutation, where it is learned: most bases lie between hotspots
 OLDEST_HAZARD = 10.0  # a pair's cumulative hazard at the top level
 KNEE_HAZARD = 0.07  # over the square root of the sample size: where even spacing turns geometric
 
 
-def choose_grid(options: Options, sizes: Steps, ages: np.ndarray) -> Grid:
+def choose_grid(options: Options, sizes: Steps, ages: np.ndarray, ratio: float | None) -> Grid:
+    """`ratio` is that of the recombination rate to the mutation rate at a typical base, if it is known."""
     if options.times is not None:
         times = np.array([0, *(time for time in options.times if time != 0)], float)
     else:
-        levels = options.levels or LEVELS
+        levels = options.levels or _levels(ASSUMED_RATIO if ratio is None else ratio)
         oldest = options.oldest_time or _time_after(sizes, ages.max(), OLDEST_HAZARD)
         if options.spacing is not None:
             times = spaced_times(np.arange(levels + 1) / levels, oldest, 1 / options.spacing)
@@ -33,6 +36,12 @@ def choose_grid(options: Options, sizes: Steps, ages: np.ndarray) -> Grid:
             "Give an older --oldest-time or --times."
         )
     return Grid.under(sizes, times)
+
+
+def _levels(ratio: float) -> int:
+    return int(
+        np.clip(4 * round(LEVELS_AT_EQUAL_RATES / 4 / max(ratio, 1e-6) ** 0.2), FEWEST_LEVELS, MOST_LEVELS)
+    )
 
 
 def _time_after(sizes: Steps, start: float, hazard: float) -> float:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from argsample.data import Dataset, Steps, contig_key
+from argsample.data import Dataset, Steps, is_autosome
 from argsample.inputs import (
     diversity,
     read_datasets,
@@ -31,21 +32,6 @@ WINDOW_DIFFERENCES = 2.0  # a learned rate is constant over the length in which 
 # The most recombination, as 4Nr times length, in one uncallable gap. Its two sides are independent by then.
 GAP_RECOMBINATION = 500.0
 NO_RECOMBINATION = 1e-9  # of the mutation rate: a rate of zero, in a form that the kernels can divide by
-UNSHARED = {
-    "x",
-    "y",
-    "z",
-    "w",
-    "m",
-    "mt",
-    "mito",
-    "mitochondrion",
-    "mitochondrion_genome",
-    "c",
-    "cp",
-    "pt",
-    "pltd",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +60,7 @@ def plan_contigs(options: Options) -> list[Contig]:
     )
     groups: dict[str, list[Dataset]] = {}
     for dataset in datasets:
-        key = contig_key(dataset.contig)
-        groups.setdefault(key if key in UNSHARED else "", []).append(dataset)
+        groups.setdefault("" if is_autosome(dataset.contig) else dataset.contig, []).append(dataset)
     contigs = {c.dataset: c for group in groups.values() for c in _plan_group(options, group)}
     return [contigs[dataset] for dataset in datasets]
 
@@ -89,16 +74,15 @@ def _plan_group(options: Options, datasets: list[Dataset]) -> list[Contig]:
     if options.demography is not None:
         sizes, history_note = read_demography(options.demography), "given"
     elif options.population_size is not None:
-        sizes, history_note = (
-            Steps.constant(options.population_size),
-            f"given, {options.population_size:,.0f}",
-        )
+        sizes = Steps.constant(options.population_size)
+        history_note = f"given, {options.population_size:,.0f}"
     else:
         differences = sum(diversity(d) * d.visibility.total for d in datasets)
         exposure = sum((d.visibility * rate).total for d, rate in zip(datasets, mutation_rates, strict=True))
         sizes = Steps.constant(max(differences, 0.5) / (4 * exposure))
         history_note = f"learned, starting from {sizes.values[0]:,.0f} (diversity)"
-    grid = choose_grid(options, sizes, ages)
+    recombinations = list(map(partial(_given_recombination, options), datasets, mutation_rates))
+    grid = choose_grid(options, sizes, ages, _typical_ratio(recombinations, mutation_rates))
     history = None
     if options.demography is None and options.population_size is None:
         history = HistoryPrior(grid, int(grid.times.searchsorted(ages.max(), "right")) if ages.any() else 0)
@@ -107,8 +91,8 @@ def _plan_group(options: Options, datasets: list[Dataset]) -> list[Contig]:
         f"Time grid: {grid.top} levels, from {grid.times[1]:,.1f} to {grid.times[-1]:,.0f} generations.",
     )
     return [
-        _plan_contig(options, dataset, rate, grid, history, notes)
-        for dataset, rate in zip(datasets, mutation_rates, strict=True)
+        _plan_contig(options, *own, grid, history, notes)
+        for own in zip(datasets, mutation_rates, recombinations, strict=True)
     ]
 
 
@@ -116,6 +100,7 @@ def _plan_contig(
     options: Options,
     dataset: Dataset,
     mutation_rate: Steps,
+    given: Steps | None,
     grid: Grid,
     history: HistoryPrior | None,
     notes: tuple[str, ...],
@@ -124,19 +109,13 @@ def _plan_contig(
         dataset, mutation_rate, options.error_rate or 0.0, options.ancestral_error or ANCESTRAL_ERROR
     )
     prior = None
-    if options.recombination_rate is None and options.recombination_map is None:
+    if given is None:
         guess = Steps.constant(mutation_rate.mean, dataset.start, dataset.end)
         window = WINDOW_DIFFERENCES / (2 * grid.pair_time * mutation_rate.mean)
         prior = RatePrior(_windows(_gap_factors(dataset, guess, grid), window), mutation_rate.mean)
         recombination, rate_note = prior.start()[0], f"learned, in windows of {max(window, 1):,.0f} bases"
     else:
-        given = _given_rate(
-            options.recombination_rate, options.recombination_map, dataset, read_recombination_map
-        )
-        # Where a map says zero, a small rate lets the trees mix; a rate of zero everywhere is meant.
-        floor = max(min(given.mean, mutation_rate.mean) / 100, NO_RECOMBINATION * mutation_rate.mean)
-        recombination = Steps(given.edges, np.maximum(given.values, floor))
-        recombination *= _gap_factors(dataset, recombination, grid)
+        recombination = given * _gap_factors(dataset, given, grid)
         rate_note = f"given, {given.mean:.3g} on average"
     callable_bases = Steps(dataset.visibility.edges, (dataset.visibility.values > 0).astype(float))
     cumulative = callable_bases.cumulative(callable_bases.edges)
@@ -150,6 +129,31 @@ def _given_rate(rate: Any, rate_map: Any, dataset: Dataset, read_map: Any) -> St
     if isinstance(rate, Real):
         return Steps.constant(float(rate), dataset.start, dataset.end)
     return read_map(rate if rate_map is None else rate_map, dataset)
+
+
+def _given_recombination(options: Options, dataset: Dataset, mutation_rate: Steps) -> Steps | None:
+    """Where a map says zero, a small rate lets the trees mix; a rate of zero everywhere is meant."""
+    if options.recombination_rate is None and options.recombination_map is None:
+        return None
+    given = _given_rate(
+        options.recombination_rate, options.recombination_map, dataset, read_recombination_map
+    )
+    floor = max(min(given.mean, mutation_rate.mean) / 100, NO_RECOMBINATION * mutation_rate.mean)
+    return Steps(given.edges, np.maximum(given.values, floor))
+
+
+def _typical_ratio(recombinations: list[Steps | None], mutation_rates: list[Steps]) -> float | None:
+    """The geometric mean of the recombination rate over the mutation rate."""
+    logs = [
+        Steps(given.edges, np.log(given.values / mutation.mean))
+        for given, mutation in zip(recombinations, mutation_rates, strict=True)
+        if given is not None
+    ]
+    return (
+        float(np.exp(sum(log.total for log in logs) / sum(np.ptp(log.edges) for log in logs)))
+        if logs
+        else None
+    )
 
 
 def _gap_factors(dataset: Dataset, recombination: Steps, grid: Grid) -> Steps:

@@ -13,7 +13,7 @@ import numpy as np
 from argsample.data import Dataset, Samples, Steps
 from argsample.errors import InputError
 from argsample.inputs import intervals, parse_region, read_mutation_map, read_recombination_map
-from argsample.inputs.demography import _as_graph
+from argsample.inputs.demography import as_graph
 from argsample.inputs.files import FilePath
 from argsample.inputs.wording import listing
 from argsample.job.options import Options, flag
@@ -82,7 +82,7 @@ def make_design(
         graph = graph_of(Steps.constant(population_size or POPULATION_SIZE))
     else:
         name = "The demography" if isinstance(demography, demes.Graph) else str(demography)
-        graph = _as_graph(demography, name).in_generations()
+        graph = as_graph(demography, name).in_generations()
     span = _Span(contig, start, end)
     return Design(
         *(contig, start, end, _samples(haplotypes, graph, sampled_demes), graph),

@@ -34,7 +34,7 @@ from tests.exactness.test_forward import compare, tiny_model
 
 
 def default_grid(samples, **options):
-    return choose_grid(Options(**options), Steps.constant(SIZE), np.zeros(samples))
+    return choose_grid(Options(**options), Steps.constant(SIZE), np.zeros(samples), 1.0)
 
 
 @pytest.mark.parametrize("hazard", [20, 60, 300])

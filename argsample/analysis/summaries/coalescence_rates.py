@@ -14,27 +14,12 @@ from argsample.analysis.over_draws import DEFAULT_INTERVAL, check_interval, desc
 from argsample.analysis.stretches import Stretch, stretches_of
 from argsample.analysis.summaries.pair_survival import rates_from_tally, tally_pairs
 from argsample.analysis.table import Table
-from argsample.data import contig_key
+from argsample.data import is_autosome
 from argsample.errors import InputError
 from argsample.runs.posterior import Posterior
 
 DEFAULT_EPOCHS = 20
 POOLED = "autosomes"
-_NOT_AUTOSOMES = {
-    "x",
-    "y",
-    "z",
-    "w",
-    "m",
-    "mt",
-    "mito",
-    "mitochondrion",
-    "mitochondrion_genome",
-    "c",
-    "cp",
-    "pt",
-    "pltd",
-}
 
 
 def coalescence_rates(
@@ -104,7 +89,7 @@ def population_sizes(posterior: Posterior, **options: Any) -> Table:
 
 
 def _pools(stretches: list[Stretch]) -> dict[str, list[Stretch]]:
-    autosomes = [stretch for stretch in stretches if contig_key(stretch.result.contig) not in _NOT_AUTOSOMES]
+    autosomes = [stretch for stretch in stretches if is_autosome(stretch.result.contig)]
     pooled = autosomes if len(autosomes) > 1 else []
     apart = {stretch.result.contig: [stretch] for stretch in stretches if stretch not in pooled}
     return ({POOLED: pooled} if pooled else {}) | apart
