@@ -1,8 +1,8 @@
 """Learning N(t).
 
-Each level has a log size, relative to the starting grid. It stretches the level's slab and leaves T alone,
-so that all nodes above move at once. Up to the oldest ancient sample the times must stay, and there it
-divides the cell's hazard instead.
+The size at a level is its slab's length over its cell's hazard, and both are unknown. Stretching a slab moves
+all nodes above it at once, and changing a hazard moves none. With stretches alone, N(t) would have to wait
+for nodes to change level one by one. Up to the oldest ancient sample the times must stay as they are.
 """
 
 from __future__ import annotations
@@ -18,10 +18,11 @@ from argsample.model.grid import BULK_HAZARD, Grid
 from argsample.model.model import Model
 from argsample.model.statistics import Statistics, log_law
 
-# The log sizes are Gaussian: a shared part, and an Ornstein-Uhlenbeck process in log time.
-SHARED_SPREAD = 1.0
-LOCAL_SPREAD = 1.0
-MEMORY = 3.0
+# Log sizes and log hazards, relative to the starting grid, are Ornstein-Uhlenbeck processes in log time.
+SHARED_SPREAD = 1.0  # of a further term that all the log sizes share
+SIZE_SPREAD = 1.2
+HAZARD_SPREAD = 0.4
+MEMORY = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,68 +49,74 @@ class Slabs:
 
 @dataclass(frozen=True, eq=False)
 class HistoryPrior:
+    """Gaussian in a grid's `offsets`: the log lengths of the slabs above `held`, then the log hazards."""
+
     centre: Grid
     held: int  # the levels up to this one keep their times
 
     @cached_property
     def precision(self) -> np.ndarray:
+        top, held = self.centre.top, self.held
         log_times = np.log(self.centre.times[1:])
-        apart = np.abs(log_times[:, None] - log_times)
-        return np.linalg.inv(SHARED_SPREAD**2 + LOCAL_SPREAD**2 * np.exp(-apart / MEMORY))
+        correlation = np.exp(-np.abs(log_times[:, None] - log_times) / MEMORY)
+        by_hazard = np.eye(top - 1)[np.arange(top).clip(max=top - 2)]  # the top slab goes with the last cell
+        to_sizes = np.hstack([np.eye(top)[:, held:], -by_hazard])
+        precision = to_sizes.T @ np.linalg.inv(SHARED_SPREAD**2 + SIZE_SPREAD**2 * correlation) @ to_sizes
+        precision[top:, top:] += np.linalg.inv(HAZARD_SPREAD**2 * correlation[held:-1, held:-1])
+        return precision
 
-    @cached_property
-    def _stretched(self) -> np.ndarray:
-        return np.arange(self.centre.top) >= self.held
+    def grid(self, offsets: np.ndarray) -> Grid:
+        stretches, log_hazards = np.split(offsets, [self.centre.top - self.held])
+        held, slabs = self.centre.times[: self.held + 1], np.diff(self.centre.times[self.held :])
+        times = np.append(held, held[-1] + np.cumsum(slabs * np.exp(stretches)))
+        return Grid(times, self.centre.hazards * np.exp(log_hazards))
 
-    def grid(self, log_sizes: np.ndarray) -> Grid:
-        slabs = np.diff(self.centre.times) * np.exp(log_sizes * self._stretched)
-        times = np.append(0.0, np.cumsum(slabs))
-        times[: self.held + 1] = self.centre.times[: self.held + 1]
-        return Grid(times, self.centre.hazards * np.exp(-log_sizes * ~self._stretched)[:-1])
-
-    def log_sizes(self, grid: Grid) -> np.ndarray:
-        by_hazard = np.append(self.centre.hazards / grid.hazards, 1.0)
-        return np.log(np.where(self._stretched, np.diff(grid.times) / np.diff(self.centre.times), by_hazard))
+    def offsets(self, grid: Grid) -> np.ndarray:
+        stretches = (np.diff(grid.times) / np.diff(self.centre.times))[self.held :]
+        return np.log(np.append(stretches, grid.hazards / self.centre.hazards))
 
     def likeliest(self, grid: Grid, slabs: Slabs) -> Grid:
-        likeliest = self.grid(self._laplace(self._likelihood(slabs))[0])
-        return likeliest if self._allowed(likeliest) else grid
+        mode, _ = self._laplace(self._likelihood(slabs))
+        return self.grid(mode) if self._allowed(mode) else grid
 
     def redraw(self, grid: Grid, slabs: Slabs, rng: np.random.Generator) -> Grid:
         likelihood = self._likelihood(slabs)
 
-        def log_density(log_sizes: np.ndarray) -> float:
-            if self.held and not self._allowed(self.grid(log_sizes)):
+        def log_density(offsets: np.ndarray) -> float:
+            if not self._allowed(offsets):
                 return -np.inf
-            return float(likelihood(log_sizes).sum() - 0.5 * log_sizes @ self.precision @ log_sizes)
+            return float(likelihood(offsets).sum() - 0.5 * offsets @ self.precision @ offsets)
 
         mode, precision = self._laplace(likelihood)
-        return self.grid(elliptical_slice(log_density, self.log_sizes(grid), mode, precision, rng))
+        return self.grid(elliptical_slice(log_density, self.offsets(grid), mode, precision, rng))
 
-    def _allowed(self, grid: Grid) -> bool:
+    def _allowed(self, offsets: np.ndarray) -> bool:
         """The prior stops where the kernels' single precision would."""
-        return bool(grid.hazards.sum() < self.centre.hazards.sum() + BULK_HAZARD)
+        return bool(self.centre.hazards @ np.expm1(offsets[1 - self.centre.top :]) < BULK_HAZARD)
 
     def _likelihood(self, slabs: Slabs) -> Callable[[np.ndarray], np.ndarray]:
-        """A term for each level, which depends on that level's log size alone."""
-        exposures = slabs.exposures * np.diff(self.centre.times)
+        """A term for each offset, which depends on that offset alone."""
+        counts, exposures = (
+            slabs.counts[self.held :],
+            (slabs.exposures * np.diff(self.centre.times))[self.held :],
+        )
+        law = log_law(slabs.law_counts)
 
-        def terms(log_sizes: np.ndarray) -> np.ndarray:
-            by_slab = slabs.counts * log_sizes - exposures * np.exp(log_sizes)
-            if not self.held:
-                return by_slab
-            return np.where(self._stretched, by_slab, log_law(slabs.law_counts, self.grid(log_sizes))[1:])
+        def terms(offsets: np.ndarray) -> np.ndarray:
+            stretches, hazards = offsets[: len(counts)], self.centre.hazards * np.exp(offsets[len(counts) :])
+            by_slab = counts * stretches - exposures * np.exp(stretches)
+            return np.append(by_slab, law(Grid(self.centre.times, hazards))[1:-1])
 
         return terms
 
     def _laplace(self, likelihood: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """The mode and the precision there, by Newton's method from a start that ignores the chain's state."""
-        mode, nudge = np.zeros(self.centre.top), 1e-3
+        """The mode and the precision there, by Newton's method from a start that ignores the chain."""
+        mode, nudge = np.zeros(len(self.precision)), 1e-3
         for _ in range(30):
             below, here, above = likelihood(mode - nudge), likelihood(mode), likelihood(mode + nudge)
             precision = self.precision + np.diag(np.maximum(2 * here - below - above, 0) / nudge**2)
             step = np.linalg.solve(precision, (above - below) / (2 * nudge) - self.precision @ mode)
             mode = mode + np.clip(step, -1, 1)
-            if np.abs(step).max() < 0.01:
+            if np.abs(step).max() < 0.02:
                 break
         return mode, precision

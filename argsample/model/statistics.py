@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -50,21 +50,21 @@ class Statistics:
 
     def log_prior(self, model: Model) -> float:
         exposure = self.recombination_exposures(model.recombination).sum()
-        return self.log_events + float(log_law(self.law_counts, model.grid).sum() - exposure)
+        return self.log_events + float(log_law(self.law_counts)(model.grid).sum() - exposure)
 
 
-def log_law(law_counts: np.ndarray, grid: Grid) -> np.ndarray:
-    """Each level's share of the log prior that depends on its T."""
-    terms = np.zeros(grid.top + 1)
-    for table, sign in enumerate((-1, 1, 1)):
-        levels, count = np.nonzero(law_counts[table])
+def log_law(law_counts: np.ndarray) -> Callable[[Grid], np.ndarray]:
+    """For any grid, each level's share of the log prior that depends on its T."""
+    tables, levels, counts = np.nonzero(law_counts)
+    powers = law_counts[tables, levels, counts] * np.where(tables == 0, -1, 1)
+    # Each factor is a T^2 + b T (1 - T) + c (1 - T)^2. In this form none cancels as T nears 1.
+    a = np.choose(tables, [(counts + 1) * (counts + 2), (counts - 1) * (counts - 2), counts + 2])
+    b = np.choose(tables, [3 * counts + 6, 6 - 3 * counts, 3])
+    c = np.where(tables == 2, 0, 3)
+
+    def by_level(grid: Grid) -> np.ndarray:
         tanh, complement = grid.tanh[levels], grid.complement[levels]
-        if table == 0:
-            factor = tanh**2 * (count**2 - 1) + 3 * tanh * count + 3
-        elif table == 1:
-            excess = tanh * (count - 2)
-            factor = excess * (excess + tanh - 3 * complement) + 3 * complement**2
-        else:
-            factor = tanh * (tanh * (count - 1) + 3)
-        terms += sign * np.bincount(levels, law_counts[table, levels, count] * np.log(factor), len(terms))
-    return terms
+        factors = tanh * (a * tanh + b * complement) + c * complement**2
+        return np.bincount(levels, powers * np.log(factors), grid.top + 1)
+
+    return by_level

@@ -67,7 +67,9 @@ class History(Case):
         centre, oldest = self.model.grid, self.model.bottoms.max()
         prior = HistoryPrior(centre, int(oldest) + 1 if self.model.evidence.ages.any() else 0)
         while True:
-            grid = prior.grid(rng.multivariate_normal(np.zeros(centre.top), np.linalg.inv(prior.precision)))
+            grid = prior.grid(
+                rng.multivariate_normal(np.zeros(len(prior.precision)), np.linalg.inv(prior.precision))
+            )
             if grid.hazards.sum() < centre.hazards.sum() + BULK_HAZARD:
                 break
         model, arg = simulated(replace(self.model, grid=grid), rng)
@@ -75,15 +77,16 @@ class History(Case):
 
     def measure(self, state):
         model, prior = state.model, state.target.history
-        sizes, statistics = prior.log_sizes(model.grid), survey(model, state.arg, NO_PROBES, 0, True)
+        offsets, statistics = prior.offsets(model.grid), survey(model, state.arg, NO_PROBES, 0, True)
         expected = statistics.mutation_exposures + statistics.recombination_exposures(model.recombination)
         first_nodes = np.bincount(state.arg.levels, minlength=model.grid.top + 1)[1:]
         return [
-            *sizes,
-            *sizes**2,
-            *sizes * first_nodes,
-            sizes.sum(),
-            sizes @ prior.precision @ sizes,
+            *offsets,
+            *offsets**2,
+            *offsets[: model.grid.top - prior.held] * first_nodes[prior.held :],
+            *offsets[1 - model.grid.top :] * first_nodes[:-1],
+            offsets.sum(),
+            offsets @ prior.precision @ offsets,
             *misfits(statistics.slab_counts[1:], expected[1:]),
         ]
 

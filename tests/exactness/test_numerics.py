@@ -41,7 +41,7 @@ def default_grid(samples, **options):
 def test_passing_two_nodes_does_not_cancel_under_a_large_hazard(hazard):
     counts = np.zeros((3, 3, 4))
     counts[1, 1, 2] = 1
-    logged = log_law(counts, Grid(np.arange(3.0), np.array([float(hazard)]))).sum()
+    logged = log_law(counts)(Grid(np.arange(3.0), np.array([float(hazard)]))).sum()
     assert logged == pytest.approx(np.log(12) - 2 * hazard)
 
 
