@@ -73,7 +73,7 @@ class Chain:
         if not 0 <= level < self.model.grid.top:
             raise InputError(f"Level {level} cannot be swept. Choose 0 to {self.model.grid.top - 1}.")
         block = Block(self.model, self.arg, kernel_seed(self._rng))
-        count = block.sweep(level, intensity(self.model), first, stop)
+        count = block.sweep(level, intensity(self.model, level), first, stop)
         self._state = replace(self._state, arg=block.arg)
         return count
 

@@ -15,15 +15,18 @@ SWEEPS = 12  # in a round
 # where few lineages are left, and a sweep costs least there.
 THRIFT = 1.5
 FEW = 12.0
-MOST_SWEEPS = 2  # of one level in a round
+FEWEST_SWEEPS, MOST_SWEEPS = 0.05, 2  # of one level in a round: the tips of a large sample must mix too
 PHASE_SWEEPS = 0.5  # of level 0, at least: only there does a thread see its own calls
 # Candidates for each unit of exposure: a share of the mean pair time, and a multiple of the thread's length.
 CANDIDATE_FLOOR = 0.5
 CANDIDATE_FACTOR = 1.0
+CROWD = 30
 
 
-def intensity(model: Model) -> tuple[float, float]:
-    return CANDIDATE_FLOOR * model.grid.pair_time, CANDIDATE_FACTOR
+def intensity(model: Model, level: int = 0) -> tuple[float, float]:
+    """Among many lineages a thread is short and seldom recombines, and each candidate costs them all."""
+    thinning = min(CROWD / max(model.lineages[level], 1), 1) ** 0.75
+    return CANDIDATE_FLOOR * thinning * model.grid.pair_time, CANDIDATE_FACTOR
 
 
 def sweep_rates(model: Model, sweeps: float = SWEEPS, thrift: float = THRIFT) -> np.ndarray:
@@ -34,7 +37,7 @@ def sweep_rates(model: Model, sweeps: float = SWEEPS, thrift: float = THRIFT) ->
     rates *= sweeps / rates.sum()
     if model.evidence.sites.phasing is not None:
         rates[0] = max(rates[0], PHASE_SWEEPS)
-    return np.minimum(rates, MOST_SWEEPS)
+    return rates.clip(FEWEST_SWEEPS, MOST_SWEEPS)
 
 
 def draw_levels(rates: np.ndarray, rng: np.random.Generator) -> list[int]:
@@ -49,7 +52,7 @@ def sweep_levels(
     """Sweep each level in turn, then redraw the phase."""
     block = Block(model, arg, kernel_seed(rng), *pinned)
     for level in levels:
-        block.sweep(level, intensity(model))
+        block.sweep(level, intensity(model, level))
     arg = block.arg
     if model.evidence.sites.phasing is not None:
         model = model.with_calls(redraw_phase(model, arg, rng))
