@@ -48,7 +48,8 @@ def check_limits(models: Sequence[Model], cost: Forecast) -> None:
     remedy = "Check the rates and the population size, or sample less at a time with --region or --samples."
     if (events := max(model.expected_events for model in models)) > MOST_EVENTS:
         raise InputError(
-            f"One contig's ARG would have about {events:.2g} recombinations; the limit is {MOST_EVENTS:.0g}. {remedy}"
+            f"One contig's ARG would have about {events:.2g} recombinations; "
+            f"the limit is {MOST_EVENTS:.0g}. {remedy}"
         )
     if cost.bytes > 2 * memory_limit():
         raise InputError(

@@ -42,6 +42,7 @@ class Options:
     recombination_map: Any = None
     population_size: float | None = None
     demography: Any = None
+    no_local_scale: bool | None = None
     error_rate: float | None = None
     ancestral_error: float | None = None
     levels: int | None = None
@@ -104,7 +105,7 @@ FILES = (
 WORKERS = ("threads", "scheduler", "executor")
 RUN_ONLY = ("draws", "chains", "burn_in", "thin", "time_limit", "compress", *WORKERS)
 _PATHS = ("include", "exclude", "ancestral")
-_SWITCHES = ("genotype_likelihoods", "collapse_inbred", "compress")
+_SWITCHES = ("genotype_likelihoods", "collapse_inbred", "no_local_scale", "compress")
 _EXCLUSIVE = (
     ("mutation_rate", "mutation_map"),
     ("recombination_rate", "recombination_map"),

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from argsample.data import Dataset, Steps, is_autosome
+from argsample.data.steps import merged_edges
 from argsample.inputs import (
     diversity,
     read_datasets,
@@ -29,6 +30,8 @@ from argsample.model.model import Model
 ANCESTRAL_ERROR = 0.02
 PROBES = 100
 WINDOW_DIFFERENCES = 2.0  # a learned rate is constant over the length in which a pair differs this often
+SCALE_WINDOW = 4.0  # 4N times the lesser rate times the length of a window of the local time scale
+FEWEST_SCALE_WINDOWS = 10
 # The most recombination, as 4Nr times length, in one uncallable gap. Its two sides are independent by then.
 GAP_RECOMBINATION = 500.0
 NO_RECOMBINATION = 1e-9  # of the mutation rate: a rate of zero, in a form that the kernels can divide by
@@ -117,10 +120,13 @@ def _plan_contig(
     else:
         recombination = given * _gap_factors(dataset, given, grid)
         rate_note = f"given, {given.mean:.3g} on average"
+    scale = None
+    if not options.no_local_scale and not evidence.ages.any():
+        scale = _scale_windows(recombination, evidence.mutation, grid)
     callable_bases = Steps(dataset.visibility.edges, (dataset.visibility.values > 0).astype(float))
     cumulative = callable_bases.cumulative(callable_bases.edges)
     probes = np.interp((np.arange(PROBES) + 0.5) / PROBES * cumulative[-1], cumulative, callable_bases.edges)
-    target = Target(Model(grid, recombination, evidence), probes, history, prior)
+    target = Target(Model(grid, recombination, evidence, scale), probes, history, prior)
     notes = (*dataset.notes, *notes, f"Recombination rate: {rate_note}.")
     return Contig(dataset, mutation_rate, base_alleles, target, notes)
 
@@ -163,6 +169,19 @@ def _gap_factors(dataset: Dataset, recombination: Steps, grid: Grid) -> Steps:
     factors = GAP_RECOMBINATION / np.maximum(amounts, GAP_RECOMBINATION)
     changes = np.append(True, np.diff(factors) != 0)
     return Steps(np.append(edges[:-1][changes], edges[-1]), factors[changes])
+
+
+def _scale_windows(recombination: Steps, mutation: Steps, grid: Grid) -> Steps | None:
+    """Each has room for several mutations and several recombinations. None if there would be too few."""
+    edges = merged_edges(recombination.edges, mutation.edges)
+    amounts = [
+        2 * grid.pair_time * rate.cumulative(edges) / SCALE_WINDOW for rate in (recombination, mutation)
+    ]
+    # Where either is scarce, a window is long.
+    cumulative = np.append(0.0, np.cumsum(np.minimum(*map(np.diff, amounts))))
+    inner = np.round(np.interp(np.arange(1, int(cumulative[-1])), cumulative, edges))
+    edges = merged_edges(edges[[0, -1]], inner)
+    return Steps(edges, np.ones(len(edges) - 1)) if len(edges) > FEWEST_SCALE_WINDOWS else None
 
 
 def _windows(factors: Steps, length: float) -> Steps:

@@ -24,6 +24,8 @@ def pack(state: State) -> dict[str, np.ndarray]:
     }
     if state.background is not None:
         arrays |= {"background": state.background, "recombination": model.recombination.values}
+    if model.scale is not None:
+        arrays["scale"] = model.scale.values
     if model.evidence.sites.phasing is not None:
         arrays["calls"] = model.evidence.sites.calls
     return arrays
@@ -46,6 +48,8 @@ def unpack(blank: State, arrays: dict[str, np.ndarray]) -> State:
     model = replace(model, grid=Grid(arrays["times"], arrays["hazards"]))
     if "recombination" in arrays:
         model = replace(model, recombination=Steps(model.recombination.edges, arrays["recombination"]))
+    if model.scale is not None:
+        model = replace(model, scale=Steps(model.scale.edges, arrays["scale"]))
     if "calls" in arrays:
         model = model.with_calls(arrays["calls"].clip(-127))
     if model.grid.times[0] != 0 or not np.array_equal(model.bottoms, blank.model.bottoms):

@@ -20,7 +20,7 @@ from argsample.runs.trace import Trace
 # A schedule that is chosen from the traces stops, converged or not, after this much forecast CPU time.
 BUDGET_SECONDS = 1500
 LEAST_CAP, MOST_CAP = 500, 10_000  # but the cap on a chain's rounds lies between these
-FIRST_CHECK = 20
+FIRST_CHECK = 30
 CHECK_GROWTH = 1.08
 SETTLED_ESS = 8  # burn-in ends when its own second half holds this many effective draws
 BURN_IN_SHARE = 0.25  # at most, when drift is found later or the cap is near
@@ -129,7 +129,7 @@ class ByTraces:
 
     def _end_burn_in(self, progress: Progress, traces: Traces) -> Progress:
         half = progress.rounds // 2
-        ess, _ = self._mixing(traces(half))
+        ess = max(self._mixing(traces(half))[0], _lone_ess(traces(half)))
         if ess < SETTLED_ESS and progress.rounds < BURN_IN_SHARE * self.cap:
             return progress
         needed = ESS_LIMIT / max(ess, 1) * (progress.rounds - half)
@@ -150,9 +150,17 @@ class ByTraces:
         return replace(progress, burn_in=later, draws=draws), converged
 
     def _mixing(self, traces: list[Trace]) -> tuple[float, bool]:
-        """The least effective sample size, and whether to stop. A lone chain has no R-hat to wait for."""
+        """The least effective sample size, and whether to stop.
+
+        A lone chain has no other to wait for. Nor have chains that each hold enough draws by themselves and
+        still disagree: they are in different modes, such as two phasings, and waiting will not join them.
+        """
         verdicts = [assess(trace) for trace in traces]
-        ess = min(verdict.least_ess for verdict in verdicts)
-        if self.wishes.chains == 1:
-            return ess, ess > ESS_LIMIT
-        return ess, all(verdict.converged for verdict in verdicts)
+        converged = all(verdict.converged for verdict in verdicts)
+        return min(verdict.least_ess for verdict in verdicts), converged or _lone_ess(traces) > ESS_LIMIT
+
+
+def _lone_ess(traces: list[Trace]) -> float:
+    """The least effective sample size of any chain by itself."""
+    chains = range(len(traces[0].pair_times))
+    return min(assess(trace.of_chain(chain)).least_ess for trace in traces for chain in chains)

@@ -5,7 +5,8 @@ from argsample.kernels.setting cimport Setting
 
 
 cdef struct Node:
-    double time
+    double time  # on the grid's scale
+    double scale  # the local factor on that
     double since  # the position from which it has had this parent
     int level, parent
     int child[2]
@@ -24,6 +25,7 @@ cdef struct Genealogy:
     uint64_t* random
     Node* nodes
     int node_count, root
+    double scale
     Edge* edges
     Py_ssize_t edge_count
     int merges[66]  # in each level's cell
@@ -32,9 +34,10 @@ cdef struct Genealogy:
     double* weights
 
 
-cdef int begin_genealogy(Genealogy* g, Arena* arena, Py_ssize_t events) except -1 nogil
+cdef int begin_genealogy(Genealogy* g, Arena* arena, Py_ssize_t events, Py_ssize_t rescalings) except -1 nogil
 cdef void graft_sample(Genealogy* g, int sample, int target, int level, double position) noexcept nogil
 cdef void recombine(Genealogy* g, int lineage, int slab, int target, int level, double position) noexcept nogil
+cdef void rescale(Genealogy* g, double scale, double position) noexcept nogil
 cdef void end_genealogy(Genealogy* g, double position) noexcept nogil
 
 

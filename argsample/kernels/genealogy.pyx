@@ -7,15 +7,15 @@ from argsample.kernels.random cimport choose, uniform
 from argsample.kernels.rows cimport NONE
 
 
-cdef int begin_genealogy(Genealogy* g, Arena* arena, Py_ssize_t events) except -1 nogil:
+cdef int begin_genealogy(Genealogy* g, Arena* arena, Py_ssize_t events, Py_ssize_t rescalings) except -1 nogil:
     cdef int i, samples = g.setting.samples
-    g.nodes = <Node*> take(arena, 2 * samples + events, sizeof(Node))
-    g.edges = <Edge*> take(arena, 4 * samples + 6 * events, sizeof(Edge))
+    g.nodes = <Node*> take(arena, (2 + rescalings) * samples + events, sizeof(Node))
+    g.edges = <Edge*> take(arena, 4 * (1 + rescalings) * samples + 6 * events, sizeof(Edge))
     g.branches = <int*> take(arena, 2 * samples, sizeof(int))
     g.weights = <double*> take(arena, 2 * samples, sizeof(double))
-    g.node_count, g.root = samples, NONE
+    g.node_count, g.root, g.scale = samples, NONE, 1
     for i in range(samples):
-        g.nodes[i].time, g.nodes[i].level = g.setting.age[i], g.setting.bottom[i]
+        g.nodes[i].time, g.nodes[i].scale, g.nodes[i].level = g.setting.age[i], 1, g.setting.bottom[i]
         g.nodes[i].parent = g.nodes[i].child[0] = g.nodes[i].child[1] = NONE
     return 0
 
@@ -71,15 +71,38 @@ cdef int draw_landing(Genealogy* g, int target, int level, double earliest, doub
     return g.branches[i]
 
 
-cdef inline void join(Genealogy* g, int rising, int branch, int level, double time, double position) noexcept nogil:
+cdef inline void insert(
+    Genealogy* g, int old, int first, int second, int level, double time, double position
+) noexcept nogil:
+    """Hang a new node with two children where `old` hangs."""
     cdef int new = g.node_count
     g.node_count += 1
-    g.nodes[new].time, g.nodes[new].level, g.nodes[new].parent = time, level, NONE
-    g.nodes[new].child[0], g.nodes[new].child[1] = rising, branch
-    replace(g, branch, new, position)
-    set_parent(g, branch, new, position)
-    set_parent(g, rising, new, position)
+    g.nodes[new].time, g.nodes[new].scale, g.nodes[new].level, g.nodes[new].parent = time, g.scale, level, NONE
+    g.nodes[new].child[0], g.nodes[new].child[1] = first, second
+    replace(g, old, new, position)
+    set_parent(g, first, new, position)
+    set_parent(g, second, new, position)
+
+
+cdef inline void join(Genealogy* g, int rising, int branch, int level, double time, double position) noexcept nogil:
+    insert(g, branch, rising, branch, level, time, position)
     g.merges[level] += 1
+
+
+cdef void rescale(Genealogy* g, double scale, double position) noexcept nogil:
+    """A node has one time, so where the local scale changes, every inner node gives way to a copy."""
+    cdef const Node* node
+    cdef int old, count = g.root != NONE
+    g.scale, g.branches[0] = scale, g.root
+    while count:
+        count -= 1
+        old = g.branches[count]
+        if old >= g.setting.samples:
+            node = &g.nodes[old]
+            insert(g, old, node.child[0], node.child[1], node.level, node.time, position)
+            set_parent(g, old, NONE, position)
+            g.branches[count], g.branches[count + 1] = node.child[0], node.child[1]
+            count += 2
 
 
 cdef void graft_sample(Genealogy* g, int sample, int target, int level, double position) noexcept nogil:

@@ -5,7 +5,7 @@ from libc.math cimport ceil
 from libc.stdint cimport int8_t, int32_t
 
 from argsample.kernels.genealogy cimport (
-    Genealogy, Node, begin_genealogy, end_genealogy, graft_sample, highest_node, recombine
+    Genealogy, Node, begin_genealogy, end_genealogy, graft_sample, highest_node, recombine, rescale
 )
 from argsample.kernels.memory cimport address, reserve, take, to_array
 from argsample.kernels.pruning cimport Limb, draw_mutations, prune
@@ -16,7 +16,7 @@ from argsample.kernels.walk cimport Walk
 
 import numpy as np
 
-NODE = np.dtype([("time", "f8"), ("since", "f8"), ("level", "i4"), ("parent", "i4"), ("child", "2i4")])
+NODE = np.dtype([("time", "f8"), ("scale", "f8"), ("since", "f8"), ("level", "i4"), ("parent", "i4"), ("child", "2i4")])
 EDGE = np.dtype([("left", "f8"), ("right", "f8"), ("parent", "i4"), ("child", "i4")])
 CHANGE = np.dtype([("time", "f8"), ("variant", "i4"), ("node", "i4"), ("allele", "i4"), ("parent", "i4")])
 
@@ -43,6 +43,7 @@ cdef class Refinement(Walk):
     cdef int* flips  # for each node, a bit for each of the variant's sites that mutates above it
     cdef Visit* stack
     cdef bint calls_may_err
+    cdef const double* rescalings  # pairs of a position and the scale from there on, ending at infinity
     cdef Changes mutations, wrong_calls
 
     cdef int note(self, Changes* changes, Change change) except -1 nogil:
@@ -54,7 +55,7 @@ cdef class Refinement(Walk):
     cdef int note_mutation(self, int variant, int node, int allele, int parent) except -1 nogil:
         cdef const Node* nodes = self.genealogy.nodes
         cdef double time = nodes[node].time + uniform(&self.random) * (nodes[nodes[node].parent].time - nodes[node].time)
-        return self.note(&self.mutations, Change(time, variant, node, allele, parent))
+        return self.note(&self.mutations, Change(time * self.genealogy.scale, variant, node, allele, parent))
 
     cdef int called_allele(self, Py_ssize_t first, int sites, int sample) noexcept nogil:
         """The likelier allele, or NONE for a missing call."""
@@ -110,12 +111,19 @@ cdef class Refinement(Walk):
                 depth += 2
         return 0
 
+    cdef void rescale_up_to(self, double position) noexcept nogil:
+        while self.rescalings[0] <= position:
+            rescale(&self.genealogy, self.rescalings[1], self.rescalings[0])
+            self.rescalings += 2
+
     cdef int on_sample(self, int sample, int target, int level) except -1 nogil:
+        self.rescale_up_to(self.span.start)
         graft_sample(&self.genealogy, sample, target, level, self.span.start)
         return 0
 
     cdef int on_site(self, Py_ssize_t site) except -1 nogil:
         cdef Py_ssize_t first = site
+        self.rescale_up_to(self.setting.site_position[site])
         if site + 1 == self.setting.sites or self.variant[site + 1] != self.variant[site]:
             while first and self.variant[first - 1] == self.variant[site]:
                 first -= 1
@@ -123,6 +131,7 @@ cdef class Refinement(Walk):
         return 0
 
     cdef int on_event(self, const Event* event, const Edit* edit) except -1 nogil:
+        self.rescale_up_to(ceil(event.position))
         recombine(&self.genealogy, event.lineage, event.slab, event.target, event.level, ceil(event.position))
         return 0
 
@@ -139,14 +148,21 @@ def refine(model, arg, seed):
     r.variant = <const int32_t*> address(model.evidence.sites.variants, np.int32)
     r.ancestral = <int8_t*> address(ancestral, np.int8)
     r.calls_may_err = model.evidence.sites.may_err
-    r.flips = <int*> take(&r.arena, 2 * samples + r.span.count, sizeof(int))
+    scales = model.scale_at(model.step_edges)
+    changes = np.flatnonzero(np.diff(scales, prepend=1))
+    rescalings = np.append(np.column_stack([model.step_edges[changes], scales[changes]]), np.inf)
+    r.rescalings = <const double*> address(rescalings, np.float64)
+    cdef Py_ssize_t count = len(changes)
+    r.flips = <int*> take(&r.arena, (2 + count) * samples + r.span.count, sizeof(int))
     r.stack = <Visit*> take(&r.arena, samples + 1, sizeof(Visit))
     with nogil:
-        begin_genealogy(&r.genealogy, &r.arena, r.span.count)
+        begin_genealogy(&r.genealogy, &r.arena, r.span.count, count)
         r.run()
+        r.rescale_up_to(r.span.end)
         end_genealogy(&r.genealogy, r.span.end)
+    nodes = to_array(r.genealogy.nodes, r.genealogy.node_count, NODE)
     return (
-        to_array(r.genealogy.nodes, r.genealogy.node_count, NODE)["time"],
+        nodes["time"] * nodes["scale"],
         to_array(r.genealogy.edges, r.genealogy.edge_count, EDGE),
         ancestral,
         to_array(r.mutations.items, r.mutations.count, CHANGE),

@@ -42,7 +42,7 @@ cdef list read_setting(Setting* setting, model):
     setting.typical_length = 2 * grid.pair_time
     setting.sites = len(sites.positions)
     setting.site_position = doubles(held, sites.positions)
-    setting.site_rate = doubles(held, sites.rates)
+    setting.site_rate = doubles(held, rates.sites)
     setting.site_odds = doubles(held, sites.root_odds)
     setting.calls = <const int8_t*> hold(held, sites.calls, np.int8)
     setting.certain = <const int8_t*> hold(held, sites.certain, np.bool_)

@@ -31,13 +31,14 @@ cdef class Survey(Walk):
     cdef double reached  # the position up to which the integrals are done
     cdef Py_ssize_t piece, probe_count, next_probe
     cdef const double* probes
-    cdef const Py_ssize_t* step  # of the recombination rate, for each piece
+    cdef const Py_ssize_t* step  # of each piece of the rates
     # The fields of Statistics
     cdef double* law_counts
     cdef double* slab_counts
-    cdef double* mutation_exposures
     cdef double* step_counts
+    cdef double* step_mutations
     cdef double* step_lengths
+    cdef double* step_mutation_exposures
     cdef double* pair_times
     cdef double* root_times
     cdef double log_events, log_sites
@@ -96,7 +97,7 @@ cdef class Survey(Walk):
         cdef double stop, span
         cdef double lengths[66]
         cdef int k, root_level = s.top_level
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, row
         while root_level > 0 and self.entering[root_level] < 2:
             root_level -= 1
         for k in range(1, root_level + 1):
@@ -105,18 +106,19 @@ cdef class Survey(Walk):
             i = seek(s.edge, s.pieces, &self.piece, self.reached)
             stop = min(end, s.edge[i + 1]) if i + 1 < s.pieces else end
             span, self.reached = stop - self.reached, stop
+            row = self.step[i] * (s.top_level + 1)
             for k in range(1, root_level + 1):
-                self.step_lengths[self.step[i] * (s.top_level + 1) + k] += lengths[k] * span
-                self.mutation_exposures[k] += lengths[k] * span * s.mutation[i]
+                self.step_lengths[row + k] += lengths[k] * span
+                self.step_mutation_exposures[row + k] += lengths[k] * span * s.mutation[i]
             if s.window != NULL and s.window[i] != NONE:
-                self.discount_hidden(s.window[i], s.mutation[i] * span)
+                self.discount_hidden(s.window[i], s.mutation[i] * span, self.step_mutation_exposures + row)
         while self.next_probe < self.probe_count and self.probes[self.next_probe] < end:
             self.root_times[self.next_probe] = s.time[root_level]
             self.pair_times[self.next_probe] = self.mean_log_pair_time()
             self.next_probe += 1
         return 0
 
-    cdef void discount_hidden(self, int window, double mutation) noexcept nogil:
+    cdef void discount_hidden(self, int window, double mutation, double* exposures) noexcept nogil:
         cdef const double* time = self.setting.time
         cdef const Limb* limb
         cdef int i, k
@@ -125,7 +127,7 @@ cdef class Survey(Walk):
             limb = &self.pruner.limbs[i]
             k = limb.level
             while time[k] > limb.lower.time:
-                self.mutation_exposures[k] -= (
+                exposures[k] -= (
                     mutation * (limb.lower.like[0] + limb.lower.like[1]) * (time[k] - max(time[k - 1], limb.lower.time))
                 )
                 k -= 1
@@ -145,6 +147,7 @@ cdef class Survey(Walk):
     cdef int on_site(self, Py_ssize_t site) except -1 nogil:
         cdef const Limb* limb
         cdef double time
+        cdef Py_ssize_t piece = seek(self.setting.edge, self.setting.pieces, &self.piece, self.setting.site_position[site])
         cdef int i, slab
         prune(&self.pruner, &self.setting, &self.tree, site)
         self.log_sites += log_likelihood(&self.pruner)
@@ -155,6 +158,7 @@ cdef class Survey(Walk):
             while self.setting.time[slab - 1] > time:
                 slab -= 1
             self.slab_counts[slab] += 1
+            self.step_mutations[self.step[piece]] += 1
         return 0
 
 
@@ -162,13 +166,16 @@ def survey(model, arg, probes, seed, with_first_tree):
     """`with_first_tree` is false for a piece whose first tree is the last of the piece before it."""
     cdef Survey s = Survey(model, arg, seed)
     cdef int samples = s.setting.samples, levels = s.setting.top_level + 1
-    starts = model.recombination.edges[:len(model.recombination.values)]
+    starts = model.step_edges[: len(model.step_edges) - 1]
     steps = starts.searchsorted(model.rates.edges, "right") - 1
-    law_counts, by_slab, by_probe = np.zeros((3, levels, samples + 2)), np.zeros((2, levels)), np.zeros((2, len(probes)))
-    step_counts, step_lengths = np.zeros(len(starts)), np.zeros((len(starts), levels))
-    s.law_counts, s.slab_counts, s.mutation_exposures = doubles(law_counts), doubles(by_slab[0]), doubles(by_slab[1])
-    s.step_counts, s.step_lengths = doubles(step_counts), doubles(step_lengths)
-    s.pair_times, s.root_times = doubles(by_probe[0]), doubles(by_probe[1])
+    law_counts, slab_counts = np.zeros((3, levels, samples + 2)), np.zeros(levels)
+    counts, mutations = np.zeros((2, len(starts)))
+    lengths, exposures = np.zeros((2, len(starts), levels))
+    pair_times, root_times = np.zeros((2, len(probes)))
+    s.law_counts, s.slab_counts = doubles(law_counts), doubles(slab_counts)
+    s.step_counts, s.step_mutations = doubles(counts), doubles(mutations)
+    s.step_lengths, s.step_mutation_exposures = doubles(lengths), doubles(exposures)
+    s.pair_times, s.root_times = doubles(pair_times), doubles(root_times)
     s.step = <const Py_ssize_t*> address(steps, np.intp)
     s.probes, s.probe_count = doubles(probes), len(probes)
     s.with_first_tree, s.reached, s.nodes[levels - 1] = with_first_tree, arg.start, 1
@@ -176,4 +183,9 @@ def survey(model, arg, probes, seed, with_first_tree):
     s.size = <int*> take(&s.arena, samples + 1, sizeof(int))
     with nogil:
         s.run()
-    return Statistics(law_counts, *by_slab, starts, step_counts, step_lengths, *by_probe, s.log_events, s.log_sites)
+    lengths *= model.scale_at(starts)[:, None]
+    scales = model.scale_at(probes)
+    return Statistics(
+        law_counts, slab_counts, starts, counts, mutations, lengths, exposures,
+        pair_times + np.log(scales), root_times * scales, s.log_events, s.log_sites,
+    )

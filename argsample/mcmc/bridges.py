@@ -121,6 +121,5 @@ def _bridge(labels: np.ndarray, wanted: np.ndarray, position: float) -> np.ndarr
 
 def _misfit(labels: np.ndarray, wanted: np.ndarray, slab: int, sample: int) -> int:
     """How unlike its wanted path a sample's path is, from a slab up."""
-    return np.count_nonzero(
-        (labels[slab:] == labels[slab:, sample, None]) != (wanted[slab:] == wanted[slab:, sample, None])
-    )
+    now, then = labels[slab:], wanted[slab:]
+    return int(np.count_nonzero((now == now[:, sample, None]) != (then == then[:, sample, None])))

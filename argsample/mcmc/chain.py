@@ -50,7 +50,7 @@ class Chain:
         return self._statistics().log_likelihood
 
     def rethread(self, index: int, level: int = 0) -> None:
-        """Redraw one chromosome's path: a sample's, or that of the level's `index`th ancestor from the left."""
+        """Redraw the path of one sample, or of a level's `index`th ancestor from the left."""
         count = self._sweep(level, index, index + 1)
         if not 0 <= index < count:
             raise InputError(f"Level {level} has chromosomes 0 to {count - 1}, and no {index}.")

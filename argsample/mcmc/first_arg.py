@@ -82,10 +82,7 @@ def build(states: Sequence[State], workers: Workers) -> list[State]:
         own = [list(islice(outcomes, len(args))) for args in blocks]
         blocks = [[outcome.arg for outcome in outcomes] for outcomes in own]
         measured = list(map(gather, states, own))
-        if stage.learns:
-            states = learn(measured, (FIRST_ARG, number), rush=True)
-        else:
-            states = [item.state for item in measured]
+        states = learn(measured, number, rush=True) if stage.learns else [item.state for item in measured]
     return list(map(_finished, states, blocks, orders))
 
 
@@ -148,7 +145,9 @@ def _grow(evidence: Evidence, growth: Growth) -> Outcome:
 def _tempered(model: Model, cooling: float, leniency: float) -> Model:
     sites = model.evidence.sites
     sites = replace(sites, rates=np.maximum(sites.rates, leniency / (2 * model.grid.pair_time)))
-    return Model(model.grid, model.recombination * cooling, replace(model.evidence, sites=sites))
+    return replace(
+        model, recombination=model.recombination * cooling, evidence=replace(model.evidence, sites=sites)
+    )
 
 
 def _subset(evidence: Evidence, haplotypes: np.ndarray) -> Evidence:

@@ -35,8 +35,13 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
     individuals = []
     for pairs in np.split(order, np.flatnonzero(np.diff(phasing.haplotypes[order])) + 1):
         first = phasing.haplotypes[pairs[0]]
-        anchored = np.count_nonzero(calls[:, first] != calls[:, first + 1]) > len(pairs)
-        own = first, phasing.sites[pairs].astype(np.int32), phasing.sets[pairs].astype(np.int32), anchored
+        anchored = int(np.count_nonzero(calls[:, first] != calls[:, first + 1])) > len(pairs)
+        own = (
+            int(first),
+            phasing.sites[pairs].astype(np.int32),
+            phasing.sets[pairs].astype(np.int32),
+            anchored,
+        )
         individuals.append((pairs, own))
     for _ in range(np.clip(SCANNED_HAPLOTYPES // haplotypes, FEWEST_SCANS, MOST_SCANS)):
         for pairs, own in individuals:

@@ -13,7 +13,7 @@ from argsample.kernels.splice import split
 from argsample.kernels.survey import survey
 from argsample.mcmc.learning import learn
 from argsample.mcmc.sweeps import draw_levels, sweep_levels, sweep_rates
-from argsample.mcmc.target import LEARNING, ROUND, Measured, State, kernel_seed
+from argsample.mcmc.target import ROUND, Measured, State, kernel_seed
 from argsample.mcmc.workers import Workers
 from argsample.model.arg import ARG
 from argsample.model.grid import Grid
@@ -27,10 +27,11 @@ BLOCK_EVENTS_PER_HAPLOTYPE = 20
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """The part of a state that lies in one block. With the contig's evidence it is all that a worker needs."""
+    """The part of a state that lies in one block. A worker needs only this and the evidence."""
 
     grid: Grid
     recombination: Steps
+    scale: Steps | None
     calls: np.ndarray | None  # None unless the phase is sampled
     arg: ARG
     probes: np.ndarray
@@ -44,6 +45,7 @@ class Piece:
         return cls(
             model.grid,
             model.recombination.over(arg.start, arg.end),
+            model.scale and model.scale.over(arg.start, arg.end),
             None if sites.phasing is None else sites.calls[sites.rows(arg.start, arg.end)],
             arg,
             probes[slice(*probes.searchsorted([arg.start, arg.end]))],
@@ -52,7 +54,9 @@ class Piece:
         )
 
     def model(self, evidence: Evidence) -> Model:
-        model = Model(self.grid, self.recombination, evidence.between(self.arg.start, self.arg.end))
+        model = Model(
+            self.grid, self.recombination, evidence.between(self.arg.start, self.arg.end), self.scale
+        )
         return model if self.calls is None else model.with_calls(self.calls)
 
 
@@ -106,4 +110,4 @@ def run_round(states: Sequence[State], number: int, workers: Workers) -> tuple[l
     jobs = [(s.target.model.evidence, piece) for s, own in zip(states, pieces, strict=True) for piece in own]
     outcomes = iter(workers.map(resample_block, jobs))
     measured = [gather(s, list(islice(outcomes, len(own)))) for s, own in zip(states, pieces, strict=True)]
-    return measured, learn(measured, (LEARNING, number))
+    return measured, learn(measured, number)

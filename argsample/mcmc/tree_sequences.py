@@ -21,7 +21,7 @@ class Writer:
     """Holds what all draws of one contig share."""
 
     def __init__(self, dataset: Dataset, base_alleles: np.ndarray) -> None:
-        """`base_alleles` is each variant's allele 0 in the model, as an index into its alleles in the input."""
+        """`base_alleles` is each variant's allele 0 in the model, as an index into the input's alleles."""
         import tskit
 
         self._positions, self._base_alleles = dataset.positions, base_alleles

@@ -38,7 +38,7 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Rates:
-    """The rates on common pieces [edges[i], edges[i + 1]), as the kernels read them."""
+    """The rates times the local scale, on common pieces [edges[i], edges[i + 1]), for the kernels."""
 
     edges: np.ndarray
     recombination: np.ndarray
@@ -47,6 +47,7 @@ class Rates:
     mutation: np.ndarray
     windows: np.ndarray | None  # int32: the piece's row of the missingness, or -1 where all are called
     exposure: np.ndarray  # the integral of both rates up to each edge
+    sites: np.ndarray  # each site's rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,7 @@ class Model:
     grid: Grid
     recombination: Steps  # per base per generation, positive
     evidence: Evidence
+    scale: Steps | None = None  # the local factor on all times, at whole positions; None if there is none
 
     @property
     def num_haplotypes(self) -> int:
@@ -87,24 +89,38 @@ class Model:
     def expected_events(self) -> float:
         return self.recombination.total * self.tree_length
 
+    def scale_at(self, positions: np.ndarray) -> np.ndarray:
+        return np.ones(len(positions)) if self.scale is None else self.scale.at(positions)
+
+    @cached_property
+    def step_edges(self) -> np.ndarray:
+        """Between two of these, nothing that can be learned changes."""
+        edges = self.recombination.edges
+        return edges if self.scale is None else merged_edges(edges, self.scale.edges)
+
     @cached_property
     def rates(self) -> Rates:
-        missingness = self.evidence.missingness
-        layers = [self.recombination, self.evidence.mutation, *([missingness] if missingness else [])]
-        edges = merged_edges(*(layer.edges for layer in layers))
-        recombination, mutation = self.recombination.at(edges[:-1]), self.evidence.mutation.at(edges[:-1])
+        missingness, sites = self.evidence.missingness, self.evidence.sites
+        edges = merged_edges(self.step_edges, self.evidence.mutation.edges)
+        edges = edges if missingness is None else merged_edges(edges, missingness.edges)
+        scale = self.scale_at(edges[:-1])
+        recombination = self.recombination.at(edges[:-1]) * scale
+        mutation = self.evidence.mutation.at(edges[:-1]) * scale
         windows = None
         if missingness is not None:
             rows = missingness.edges[1:-1].searchsorted(edges[:-1], "right")
-            windows = np.where(missingness.share.any(axis=1)[rows] & (mutation > 0), rows, -1).astype(
+            windows = np.where((missingness.share.max(axis=1)[rows] > 0) & (mutation > 0), rows, -1).astype(
                 np.int32
             )
             mutation = mutation * (1 + missingness.share.prod(axis=1, dtype=float)[rows])
         exposure = np.append(0.0, np.cumsum((recombination + mutation) * np.diff(edges)))
-        return Rates(edges, recombination, mutation, windows, exposure)
+        return Rates(
+            edges, recombination, mutation, windows, exposure, sites.rates * self.scale_at(sites.positions)
+        )
 
     def with_calls(self, calls: np.ndarray) -> Model:
         return replace(self, evidence=replace(self.evidence, sites=replace(self.evidence.sites, calls=calls)))
 
     def between(self, start: float, end: float) -> Model:
-        return Model(self.grid, self.recombination.over(start, end), self.evidence.between(start, end))
+        scale = self.scale and self.scale.over(start, end)
+        return Model(self.grid, self.recombination.over(start, end), self.evidence.between(start, end), scale)

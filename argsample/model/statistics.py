@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from argsample.data import Steps
 from argsample.model.grid import Grid
 from argsample.model.model import Model
 
-_ALONG_THE_GENOME = {"step_starts", "step_counts", "step_lengths", "pair_times", "root_times"}
+_TOTALS = ("law_counts", "slab_counts", "log_events", "log_sites")  # the others run along the genome
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +21,11 @@ class Statistics:
     # each b, and its join numerator at each m - b + 1
     law_counts: np.ndarray
     slab_counts: np.ndarray  # [levels]: recombinations, and one draw of the mutations
-    mutation_exposures: np.ndarray  # [levels]: the visible mutations that the slab's length leads to expect
-    step_starts: np.ndarray  # [steps]: stretches on which the recombination rate is constant
+    step_starts: np.ndarray  # [steps]: see Model.step_edges
     step_counts: np.ndarray  # [steps]: recombinations
+    step_mutations: np.ndarray  # [steps]: from the same draw
     step_lengths: np.ndarray  # [steps, levels]: the slab's share of tree length, integrated over the step
+    step_mutation_exposures: np.ndarray  # [steps, levels]: the visible mutations that this leads to expect
     pair_times: np.ndarray  # [probes]: the mean over all pairs of log coalescence time
     root_times: np.ndarray
     log_events: float  # the events' rates and their targets' weights
@@ -32,13 +34,23 @@ class Statistics:
     @classmethod
     def joined(cls, pieces: Sequence[Statistics]) -> Statistics:
         """Of neighbouring pieces of one ARG."""
-        columns = {field.name: [getattr(piece, field.name) for piece in pieces] for field in fields(cls)}
-        return cls(
-            **{
-                name: np.concatenate(values) if name in _ALONG_THE_GENOME else sum(values[1:], values[0])
-                for name, values in columns.items()
-            }
-        )
+        merged: dict[str, Any] = {}
+        for field in fields(cls):
+            values = [getattr(piece, field.name) for piece in pieces]
+            merged[field.name] = (
+                sum(values[1:], values[0]) if field.name in _TOTALS else np.concatenate(values)
+            )
+        return cls(**merged)
+
+    def stretched(self, factors: np.ndarray) -> Statistics:
+        """With each step's lengths multiplied. Only the counts and exposures still hold."""
+        lengths, exposures = (x * factors[:, None] for x in (self.step_lengths, self.step_mutation_exposures))
+        return replace(self, step_lengths=lengths, step_mutation_exposures=exposures)
+
+    @property
+    def mutation_exposures(self) -> np.ndarray:
+        """[levels]"""
+        return self.step_mutation_exposures.sum(axis=0)
 
     @property
     def log_likelihood(self) -> float:

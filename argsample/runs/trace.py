@@ -30,6 +30,11 @@ class Trace:
         series, local = ({name: columns[name] for name in names} for names in (SERIES, LOCAL_COLUMNS))
         return cls(series, probes, **local, burn_in=burn_in, thin=thin)
 
+    def of_chain(self, chain: int) -> Trace:
+        columns = self.series | {name: getattr(self, name) for name in LOCAL_COLUMNS}
+        own = {name: column[chain : chain + 1] for name, column in columns.items()}
+        return Trace.of(own, self.probe_positions, self.burn_in, self.thin)
+
     @property
     def num_rounds(self) -> int:
         return self.pair_times.shape[1]

@@ -11,7 +11,7 @@ import numpy as np
 
 from argsample.data import Steps
 from argsample.kernels.survey import survey
-from argsample.mcmc import hotspots
+from argsample.mcmc import hotspots, local_scale
 from argsample.mcmc.history import HistoryPrior
 from argsample.mcmc.rounds import run_round
 from argsample.mcmc.target import State, Target, kernel_seed
@@ -52,7 +52,7 @@ def overexposed(*arguments):
     return replace(
         statistics,
         step_lengths=1.5 * statistics.step_lengths,
-        mutation_exposures=1.5 * statistics.mutation_exposures,
+        step_mutation_exposures=1.5 * statistics.step_mutation_exposures,
     )
 
 
@@ -124,7 +124,44 @@ class Rate(Case):
         ]
 
 
+class Scale(Case):
+    def scores(self, seed, scale=1):
+        """Under a prior whose excursions are common and mild."""
+        with patch.multiple(
+            local_scale, FACTORS=2.0 ** np.arange(-2, 3), START=0.3, CHANGE=0.2, END=0.2, FIRST_ROUND=0
+        ):
+            return super().scores(seed, scale)
+
+    def draw(self, rng):
+        factors, chances = local_scale.FACTORS, local_scale.transitions()
+        path = [np.flatnonzero(factors == 1)[0]]
+        for _ in range(4):
+            path.append(rng.choice(len(factors), p=chances[path[-1]]))
+        scale, evidence = steps_of(factors[path[1:]], *SPAN), self.model.evidence
+        # A local factor on all times is the same thing as that factor on both rates.
+        faster = replace(evidence, mutation=evidence.mutation * scale)
+        drawn, arg = simulated(Model(self.model.grid, self.model.recombination * scale, faster), rng)
+        sites = drawn.evidence.sites
+        sites = replace(sites, rates=sites.rates / scale.at(sites.positions))
+        model = replace(self.model, evidence=replace(evidence, sites=sites), scale=scale)
+        return State(Target(model, NO_PROBES), (kernel_seed(rng), 0, 0), model, arg)
+
+    def measure(self, state):
+        model, logs = state.model, np.log(state.model.scale.values)
+        statistics = survey(model, state.arg, NO_PROBES, 0, True)
+        return [
+            *logs,
+            logs.sum(),
+            logs @ logs,
+            np.count_nonzero(np.diff(logs)),
+            np.log(statistics.step_lengths.sum()),
+            *misfits(statistics.step_mutations, statistics.step_mutation_exposures.sum(axis=1)),
+            *misfits(statistics.step_counts, model.recombination.mean * statistics.step_lengths.sum(axis=1)),
+        ]
+
+
 CASES = {
+    "local scale": Scale(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 2e-9), 700),
     "history": History(model_of(grid_of(4), [0] * 5, SPAN, [5e-10, 2e-9], 2e-9), 700),
     "history, with ancient samples": History(
         model_of(grid_of(4), [0, 0, 0, 200, 700], SPAN, 1e-9, 2e-9), 500
