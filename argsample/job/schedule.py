@@ -22,7 +22,7 @@ BUDGET_SECONDS = 1500
 LEAST_CAP, MOST_CAP = 500, 10_000  # but the cap on a chain's rounds lies between these
 FIRST_CHECK = 30
 CHECK_GROWTH = 1.08
-SETTLED_ESS = 8  # burn-in ends when its own second half holds this many effective draws
+SETTLED_ESS = 6  # burn-in ends when its own second half holds this many effective draws
 BURN_IN_SHARE = 0.25  # at most, when drift is found later or the cap is near
 
 Traces = Callable[[int], list[Trace]]  # of every contig, given a burn-in
@@ -132,7 +132,8 @@ class ByTraces:
         ess = max(self._mixing(traces(half))[0], _lone_ess(traces(half)))
         if ess < SETTLED_ESS and progress.rounds < BURN_IN_SHARE * self.cap:
             return progress
-        needed = ESS_LIMIT / max(ess, 1) * (progress.rounds - half)
+        # So short a trace says little, and thinning can only grow, so it starts well under the estimate.
+        needed = ESS_LIMIT / max(ess, 1) * (progress.rounds - half) / 4
         thin = min(needed, self.cap - progress.rounds) // self.wishes.per_chain
         return replace(progress, burn_in=progress.rounds, thin=self.wishes.thin or max(int(thin), 1))
 
