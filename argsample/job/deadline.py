@@ -8,7 +8,7 @@ from dataclasses import replace
 from argsample.job.schedule import OutOfTime, Traces, Wishes, finish, with_draw_if_due
 from argsample.runs.record import Progress
 
-BURN_IN_SHARE = 0.3  # of the rounds, at least
+BURN_IN_SHARE = 0.15  # of the rounds, at least
 MOST_ROUNDS = 20_000  # the traces are held in memory, so a generous limit is not used up
 PLANNED_SHARE = 0.93  # of the time left, since later rounds may be slower
 # Kept back for the last checkpoint, the verdict and the exit: a constant, and more for each row of the trace.

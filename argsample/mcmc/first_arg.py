@@ -30,7 +30,6 @@ from argsample.model.model import Evidence, Model
 from argsample.model.sites import CERTAIN, Phasing
 
 GROWTH = 1.5  # of the sample, between stages
-SWEEPS = 8  # in a stage's round
 THRIFT = 1.0  # as in sweeps.py: a new sample's faults lie low
 ADDING_CANDIDATES = 3  # times the usual number: a new sample has no events of its own to offer
 COOLING = 0.2  # on the recombination rate
@@ -136,7 +135,7 @@ def _grow(evidence: Evidence, growth: Growth) -> Outcome:
         arg = block.arg
     model = _tempered(model, 1 if stage.learns else COOLING, LENIENCY)
     for _ in range(stage.rounds):
-        levels = draw_levels(sweep_rates(model, SWEEPS, THRIFT), rng)
+        levels = draw_levels(sweep_rates(model, THRIFT), rng)
         model, arg = sweep_levels(model, arg, levels, rng, (False, False))
     calls = None if growth.piece.calls is None else _rephased(growth.piece.calls, model, growth.haplotypes)
     return Outcome(arg, calls, survey(model, arg, np.empty(0), kernel_seed(rng), False))

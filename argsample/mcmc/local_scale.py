@@ -16,7 +16,7 @@ from argsample.model.statistics import Statistics
 FACTORS = 2 ** np.arange(-7, 4.5, 0.5)
 # From one window to the next: the chance that an excursion starts, that it changes factor, and that it ends
 START, CHANGE, END = 5e-4, 0.06, 0.04
-FIRST_ROUND = 12  # before this a first ARG is short of events, and would look young everywhere
+FIRST_ROUND = 16  # before this a first ARG is short of events, and would look young everywhere
 
 
 def transitions() -> np.ndarray:

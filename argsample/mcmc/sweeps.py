@@ -10,12 +10,12 @@ from argsample.mcmc.target import kernel_seed
 from argsample.model.arg import ARG
 from argsample.model.model import Model
 
-SWEEPS = 12  # in a round
+SWEEPS = 8  # in a round, but at most one for every two haplotypes
 # A level with m nodes is swept in proportion to (1 - exp(-(m - 1) / FEW)) / m ** THRIFT. Times mix slowest
 # where few lineages are left, and a sweep costs least there.
 THRIFT = 1.5
 FEW = 12.0
-FEWEST_SWEEPS, MOST_SWEEPS = 0.05, 2  # of one level in a round: the tips of a large sample must mix too
+FEWEST_SWEEPS, MOST_SWEEPS = 0.035, 2  # of one level in a round: the tips of a large sample must mix too
 PHASE_SWEEPS = 0.5  # of level 0, at least: only there does a thread see its own calls
 # Candidates for each unit of exposure: a share of the mean pair time, and a multiple of the thread's length.
 CANDIDATE_FLOOR = 0.5
@@ -29,12 +29,12 @@ def intensity(model: Model, level: int = 0) -> tuple[float, float]:
     return CANDIDATE_FLOOR * thinning * model.grid.pair_time, CANDIDATE_FACTOR
 
 
-def sweep_rates(model: Model, sweeps: float = SWEEPS, thrift: float = THRIFT) -> np.ndarray:
+def sweep_rates(model: Model, thrift: float = THRIFT) -> np.ndarray:
     """The mean number of sweeps of each level in a round."""
     lineages = np.maximum(model.lineages[: model.grid.top], 1 + 1e-9)
     lineages[: model.bottoms.max()] += 1  # an ancient sample is still to come
     rates = -np.expm1(-(lineages - 1) / FEW) / lineages**thrift
-    rates *= sweeps / rates.sum()
+    rates *= min(SWEEPS, max(model.num_haplotypes / 2, 2)) / rates.sum()
     if model.evidence.sites.phasing is not None:
         rates[0] = max(rates[0], PHASE_SWEEPS)
     return rates.clip(FEWEST_SWEEPS, MOST_SWEEPS)
