@@ -123,11 +123,12 @@ def _plan_contig(
     scale = None
     if not options.no_local_scale and not evidence.ages.any():
         scale = _scale_windows(recombination, evidence.mutation, grid)
+    scale_note = "none" if scale is None else f"learned, in {len(scale.values):,} windows"
     callable_bases = Steps(dataset.visibility.edges, (dataset.visibility.values > 0).astype(float))
     cumulative = callable_bases.cumulative(callable_bases.edges)
     probes = np.interp((np.arange(PROBES) + 0.5) / PROBES * cumulative[-1], cumulative, callable_bases.edges)
     target = Target(Model(grid, recombination, evidence, scale), probes, history, prior)
-    notes = (*dataset.notes, *notes, f"Recombination rate: {rate_note}.")
+    notes = (*dataset.notes, *notes, f"Recombination rate: {rate_note}.", f"Local time scale: {scale_note}.")
     return Contig(dataset, mutation_rate, base_alleles, target, notes)
 
 

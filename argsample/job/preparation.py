@@ -47,7 +47,8 @@ class Job:
     def description(self) -> Description:
         options = self.options.recorded()
         chosen = {"draws": self.wishes.draws, "chains": self.wishes.chains, "threads": self.threads}
-        settings = options | chosen | {"instruction_set": instruction_set()}
+        scaled = any(contig.target.model.scale is not None for contig in self.contigs)
+        settings = options | chosen | {"local_scale": scaled, "instruction_set": instruction_set()}
         return Description(options, settings, fingerprints(self.contigs), list(map(_described, self.contigs)))
 
 

@@ -101,8 +101,11 @@ cdef class Block:
         return self.rethread(True, &state)
 
     cdef int rethread(self, bint born, State* start) except -1 nogil:
+        """Replaces `start` by the new path's first state, unless the thread must stay as it is."""
         cdef State state
-        if forward(&self.thread, born) and final_state(&self.thread, self.pinned_right and not self.thread.died, &state):
+        if not forward(&self.thread, born):
+            return 0
+        if final_state(&self.thread, self.pinned_right and not self.thread.died, &state):
             trace_back(&self.thread, born, &state)
             start[0] = state
         return 0

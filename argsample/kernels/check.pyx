@@ -2,8 +2,8 @@
 
 from argsample.kernels.memory cimport Arena, release
 from argsample.kernels.rows cimport NONE, Edit
-from argsample.kernels.setting cimport Event, Setting, Span, plant, read_setting, read_span, replay
-from argsample.kernels.tree cimport Tree, allocate_tree, climb
+from argsample.kernels.setting cimport Setting, Span, plant, read_setting, read_span, replay
+from argsample.kernels.tree cimport Tree, allocate_tree
 
 import numpy as np
 
@@ -35,7 +35,7 @@ cdef stem_fault(model, arg):
     cdef Py_ssize_t i
     span.capacity = 0
     try:
-        arrays = read_setting(&setting, model)
+        _held = read_setting(&setting, model)
         read_span(&span, &arena, &setting, arg)
         allocate_tree(&tree, &arena, setting.samples + 1)
         plant(&tree, &setting, &span)

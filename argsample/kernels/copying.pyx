@@ -91,11 +91,13 @@ cdef class Copying:
                     continues = pair + 1 < pairs and sets[pair + 1] == sets[pair]
                     backward = self.backward + 2 * (site % WINDOW) * width
                     for choice in range(4):
-                        self.emit(self.forward + (choice >> 1) * width, site, first + (choice & 1), self.options + choice * width)
+                        side, here = choice >> 1, choice & 1
+                        self.emit(self.forward + side * width, site, first + here, self.options + choice * width)
                     for choice in range(4):  # whether to swap here, and whether from the next set on
                         here, onward = choice >> 1, choice & 1
-                        weights[choice] = dot(self.options + here * width, backward + onward * width, width)
-                        weights[choice] *= dot(self.options + (3 - here) * width, backward + (1 - onward) * width, width)
+                        weights[choice] = dot(self.options + here * width, backward + onward * width, width) * dot(
+                            self.options + (3 - here) * width, backward + (1 - onward) * width, width
+                        )
                         if (anchored and onward) or (continues and not anchored and here != onward):
                             weights[choice] = 0
                     choice = choose(&self.random, weights, 4)

@@ -6,9 +6,9 @@ from libc.string cimport memset
 
 from argsample.kernels.emission cimport BOUND, STRAINED, Outcome, emit
 from argsample.kernels.memory cimport reserve, take
-from argsample.kernels.band cimport ABOVE, BENEATH, SUMMIT, Move, Site
+from argsample.kernels.band cimport BENEATH, SUMMIT, Move, Site
 from argsample.kernels.random cimport exponential, uniform
-from argsample.kernels.rows cimport MAX_LANES, NONE, SAVED_ROWS, Column, chosen_rows
+from argsample.kernels.rows cimport NONE, SAVED_ROWS, Column, chosen_rows
 from argsample.kernels.setting cimport Setting, seek
 from argsample.kernels.tree cimport allocate_tree, apply, climb, copy_tree
 

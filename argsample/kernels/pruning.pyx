@@ -5,7 +5,6 @@ from libc.stdint cimport int8_t
 
 from argsample.kernels.memory cimport take
 from argsample.kernels.random cimport uniform
-from argsample.kernels.rows cimport NONE, Column
 from argsample.kernels.tree cimport sort_columns
 
 cdef double RESCALE = 1e100

@@ -54,7 +54,8 @@ cdef class Refinement(Walk):
 
     cdef int note_mutation(self, int variant, int node, int allele, int parent) except -1 nogil:
         cdef const Node* nodes = self.genealogy.nodes
-        cdef double time = nodes[node].time + uniform(&self.random) * (nodes[nodes[node].parent].time - nodes[node].time)
+        cdef double length = nodes[nodes[node].parent].time - nodes[node].time
+        cdef double time = nodes[node].time + uniform(&self.random) * length
         return self.note(&self.mutations, Change(time * self.genealogy.scale, variant, node, allele, parent))
 
     cdef int called_allele(self, Py_ssize_t first, int sites, int sample) noexcept nogil:

@@ -22,7 +22,9 @@ cdef inline double lower_end(const Setting* setting, const Tree* tree, int c, in
     return max(setting.time[highest], setting.age[c])
 
 
-cdef inline void find_lone(const Setting* setting, Tree* tree, Py_ssize_t site, int* scratch, Lone* lone) noexcept nogil:
+cdef inline void find_lone(
+    const Setting* setting, Tree* tree, Py_ssize_t site, int* scratch, Lone* lone
+) noexcept nogil:
     """Every call must be certain. `scratch` holds n numbers."""
     cdef const int8_t* calls = setting.calls + site * setting.samples
     cdef Column* column = tree.column

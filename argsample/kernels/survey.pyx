@@ -147,7 +147,8 @@ cdef class Survey(Walk):
     cdef int on_site(self, Py_ssize_t site) except -1 nogil:
         cdef const Limb* limb
         cdef double time
-        cdef Py_ssize_t piece = seek(self.setting.edge, self.setting.pieces, &self.piece, self.setting.site_position[site])
+        cdef const Setting* s = &self.setting
+        cdef Py_ssize_t piece = seek(s.edge, s.pieces, &self.piece, s.site_position[site])
         cdef int i, slab
         prune(&self.pruner, &self.setting, &self.tree, site)
         self.log_sites += log_likelihood(&self.pruner)

@@ -8,7 +8,7 @@ from argsample.kernels.forward cimport CANDIDATE, Step
 from argsample.kernels.memory cimport reserve
 from argsample.kernels.band cimport ABOVE, Move, Projection
 from argsample.kernels.random cimport choose, uniform
-from argsample.kernels.rows cimport KEEP, NONE, SAVED_ROWS, SLABS, SOURCE, SUMS, Edit, Law
+from argsample.kernels.rows cimport KEEP, SAVED_ROWS, SLABS, SOURCE, SUMS, Edit, Law
 
 
 cdef inline int choose_lane(uint64_t* random, const float* row, int first, int last) noexcept nogil:
