@@ -50,8 +50,8 @@ def _from_table(path: FilePath) -> dict[float, float]:
             raise row.error(f"the row is for a population other than 0. Give one population's {LAYOUT}.")
         if time < previous or (time > 0 and not sizes):
             raise row.error("times must start at 0 and rise. Each size holds from its time backwards.")
-        if size <= 0:
-            raise row.error(f"the size is {size:g}. Give a positive number of diploid individuals.")
+        if not 1e-6 <= size <= 1e12:
+            raise row.error(f"the size is {size:g}. Give a positive number of diploids, 1e-6 to 1e12.")
         sizes[time], previous = size, time
     return sizes
 

@@ -82,9 +82,8 @@ class Options:
                 raise InputError(f"{flag(name)} is {value!r}. Give {meaning}, from {low:g} to {high:g}.")
         if self.times is not None and not _are_levels(self.times):
             raise InputError(f"--times must be 2 to {MAX_LEVELS} rising, positive numbers of generations.")
-        for name in _PATHS:
-            if not isinstance(value := getattr(self, name), str | os.PathLike | None):
-                raise InputError(f"{flag(name)} is of type {type(value).__name__}. Give a file's path.")
+        for name in FILES:
+            _check_file(name, getattr(self, name))
         if self.executor is not None and not hasattr(self.executor, "submit"):
             raise InputError(
                 "`executor` has no submit(). Give a concurrent.futures.Executor or a Dask Client."
@@ -104,7 +103,7 @@ FILES = (
 )
 WORKERS = ("threads", "scheduler", "executor")
 RUN_ONLY = ("draws", "chains", "burn_in", "thin", "time_limit", "compress", *WORKERS)
-_PATHS = ("include", "exclude", "ancestral")
+_PATHS_ONLY = ("include", "exclude", "ancestral")
 _SWITCHES = ("genotype_likelihoods", "collapse_inbred", "no_local_scale", "compress")
 _EXCLUSIVE = (
     ("mutation_rate", "mutation_map"),
@@ -151,6 +150,15 @@ def _plain(name: str, value: Any) -> Any:
         if name == "times":
             return [_plain("time", time) for time in value]
     return value
+
+
+def _check_file(name: str, value: Any) -> None:
+    """The readers judge the objects that may stand for a file. A number would be opened as a descriptor."""
+    if isinstance(value, str | os.PathLike):
+        if "\0" in os.fspath(value):
+            raise InputError(f"{flag(name)} is {value!r}, which no file can be called. Check the path.")
+    elif isinstance(value, Real) or (value is not None and name in _PATHS_ONLY):
+        raise InputError(f"{flag(name)} is of type {type(value).__name__}. Give a file's path.")
 
 
 def _are_levels(times: Any) -> bool:

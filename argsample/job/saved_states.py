@@ -57,4 +57,6 @@ def unpack(blank: State, arrays: dict[str, np.ndarray]) -> State:
     arg = ARG(model.start, model.end, arrays["parents"], arrays["levels"], arrays["events"])
     if fault := first_fault(model, arg):
         raise ValueError(fault)
+    if model.expected_events > 1000 * (len(arg.events) + 1000):  # the next sweep would never end
+        raise ValueError("its rates are far too high for its ARG")
     return replace(blank, model=model, arg=arg, background=arrays.get("background"))

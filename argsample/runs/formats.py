@@ -95,17 +95,22 @@ def _read_description(folder: Path) -> Description:
             for listed, arrays in zip(record["contigs"], _groups("contig", file), strict=True)
         ]
     if not contigs or not all(map(_is_sound, contigs)) or "compress" not in record["settings"]:
-        raise ValueError(f"{RUN} lacks a setting, or misstates a contig")
+        raise ValueError(f"a setting is missing, or a contig is misstated")
     return Description(
         dict(record["options"]), dict(record["settings"]), dict(record["fingerprints"]), contigs
     )
 
 
 def _is_sound(contig: ContigDescription) -> bool:
-    texts = (contig.contig, *contig.notes, *contig.tally.keys())
-    numbers = (contig.start, contig.end, *contig.tally.values())
+    texts, steps = (contig.contig, *contig.notes), (contig.visibility, contig.mutation_rate)
+    edges = [contig.recombination_edges, *(each.edges for each in steps)]
+    arrays = [contig.probes, *edges, *(each.values for each in steps)]
     return (
-        all(isinstance(text, str) for text in texts) and _are_counts(*numbers) and contig.start < contig.end
+        all(isinstance(text, str) for text in texts)
+        and _are_counts(contig.start, contig.end - contig.start - 1, *contig.tally.values())
+        and all(array.ndim == 1 and np.isfinite(array).all() for array in arrays)
+        and all(len(each) > 1 and (np.diff(each) > 0).all() for each in edges)
+        and all(len(each.edges) == len(each.values) + 1 for each in steps)
     )
 
 
