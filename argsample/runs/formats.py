@@ -95,7 +95,7 @@ def _read_description(folder: Path) -> Description:
             for listed, arrays in zip(record["contigs"], _groups("contig", file), strict=True)
         ]
     if not contigs or not all(map(_is_sound, contigs)) or "compress" not in record["settings"]:
-        raise ValueError(f"a setting is missing, or a contig is misstated")
+        raise ValueError("a setting is missing, or a contig is misstated")
     return Description(
         dict(record["options"]), dict(record["settings"]), dict(record["fingerprints"]), contigs
     )
