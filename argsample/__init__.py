@@ -3,10 +3,9 @@
 Each name is imported on first use, so that the command line starts at once.
 """
 
-from importlib import import_module
-from typing import Any
-
+from argsample import analysis
 from argsample.errors import InputError, NumericalError
+from argsample.lazy import lazy_names
 from argsample.version import __version__
 
 _MODULE_OF = {
@@ -19,15 +18,6 @@ _MODULE_OF = {
     "simulate": "validation.simulation",
     "validate": "validation.replicates",
     "Validation": "validation.results",
-} | dict.fromkeys(import_module("argsample.analysis").__all__, "analysis")
+} | dict.fromkeys(analysis.__all__, "analysis")
 __all__ = ["InputError", "NumericalError", "__version__", *_MODULE_OF]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _MODULE_OF, __all__)

@@ -3,8 +3,7 @@
 Each name is imported on first use, so that the sampler's check of convergence does not load matplotlib.
 """
 
-from importlib import import_module
-from typing import Any
+from argsample.lazy import lazy_names
 
 _MODULE_OF = {
     "Diagnosis": "diagnosis",
@@ -32,13 +31,4 @@ _MODULE_OF = {
     "Table": "table",
 }
 __all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _MODULE_OF, __all__)

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from argsample.cli.summarize import choice_options, emit, opened, output_option
+from argsample.cli.options import choice_options, output_option
+from argsample.cli.run_commands import emit, opened
 
 _folder_option = click.option(
     "-o",
@@ -54,7 +55,7 @@ def command(context: click.Context, run: Path) -> None:
 @_folder_option
 @click.pass_obj
 def clues(run: Path, output: Path | None, **given: Any) -> None:
-    """CLUES2's times files and .coal file."""
+    """CLUES2's times files and .coal file, from a run made with --no-local-scale."""
     from argsample.analysis import export_clues
 
     with opened(run, given) as posterior:

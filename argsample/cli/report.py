@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from argsample.cli.summarize import opened, region_option
+from argsample.cli.options import region_option
+from argsample.cli.run_commands import opened
 
 
 @click.command("report")

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from argsample.cli.options import only_given, options, options_from
+
 _DESIGN_OPTIONS = (
     ("--haplotypes", "N", int, "In diploids; an odd one is a haploid. [default: 8]"),
     ("--length", "BASES", int, "[default: 1000000]"),
@@ -23,34 +25,27 @@ _DESIGN_OPTIONS = (
 )
 
 
-def with_options(options: tuple[tuple[str, str, type, str], ...]) -> Any:
-    def decorate(function: Any) -> Any:
-        for name, metavar, kind, text in reversed(options):
-            function = click.option(name, metavar=metavar, type=kind, help=text)(function)
-        return function
-
-    return decorate
-
-
-def design_options(function: Any) -> Any:
-    text = "A deme to sample from. Repeatable. [default: all that live at present]"
-    function = click.option("--deme", "sampled_demes", metavar="NAME", multiple=True, help=text)(function)
-    return with_options(_DESIGN_OPTIONS)(function)
-
-
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value not in (None, ())}
+design_options = options(
+    options_from(_DESIGN_OPTIONS),
+    click.option(
+        "--deme",
+        "sampled_demes",
+        metavar="NAME",
+        multiple=True,
+        help="A deme to sample from. Repeatable. [default: all that live at present]",
+    ),
+)
 
 
 @click.command("simulate")
 @click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write.")
 @design_options
-def command(output: str, seed: int | None, **options: Any) -> None:
+def command(output: str, seed: int | None, **given: Any) -> None:
     """Simulate test data, DIR/data.vcf, with its true ARG, DIR/truth.trees."""
     from argsample.validation.simulation import settle_seed, simulate
 
     seed = settle_seed(seed)
-    truth = simulate(output, seed=seed, **given(options))
+    truth = simulate(output, seed=seed, **only_given(given))
     click.echo(
         f"Wrote {output}: {truth.num_samples:,} haplotypes, {truth.num_sites:,} variants, "
         f"{truth.num_trees - 1:,} trees, seed {seed}.",  # the first has no edges: positions start at 1

@@ -1,19 +1,15 @@
-"""`argsample summarize`, and the options that it shares with `export` and `report`."""
+"""`argsample summarize`"""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from argsample.runs.posterior import Posterior
+from argsample.cli.options import FILE, Decorator, choice_options, options, output_option
+from argsample.cli.run_commands import emit, opened
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 TRACKS = {
     "tmrca": "Age of the local tree's root.",
     "half-tmrca": "Age of the youngest node above half of the tips.",
@@ -24,25 +20,6 @@ TRACKS = {
 }
 
 
-def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def decorate(function: Any) -> Any:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return decorate
-
-
-region_option = click.option("--region", metavar="CHR[:START-END]", help="1-based, both ends included.")
-output_option = click.option("-o", "--output", type=FILE, help="[default: standard output]")
-choice_options = options(
-    region_option,
-    click.option("--population", metavar="NAME", multiple=True, help="Keep this population. Repeatable."),
-    click.option(
-        "--sample", metavar="NAME", multiple=True, help="Keep this individual or haplotype. Repeatable."
-    ),
-    click.option("--samples", type=FILE, help="Keep those that this file names."),
-)
 _table_options = options(
     choice_options,
     click.option("--interval", type=float, help="Probability between `lower` and `upper`.  [default: 0.9]"),
@@ -63,43 +40,6 @@ _history_options = options(
 )
 
 
-@contextmanager
-def opened(run: Path, given: dict[str, Any]) -> Iterator[Posterior]:
-    """Loads the run, turns the options in `given` into keywords, and says last if it has not converged."""
-    from argsample.analysis import diagnose
-    from argsample.analysis.sample_files import read_groups, read_names
-    from argsample.runs.folder import load
-
-    posterior = load(run)
-    for name in [name for name, value in given.items() if value in (None, ())]:
-        del given[name]
-    if "samples" in given:
-        given["samples"] = read_names(posterior, given["samples"])
-    if "sample" in given:
-        given["samples"] = [*given.get("samples", []), *given.pop("sample")]
-    for option, keyword in (("groups", "by"), ("epoch_start", "epochs")):
-        if option in given and keyword in given:
-            raise click.UsageError(f"Give --{option.replace('_', '-')} or --{keyword}, not both.")
-    if "groups" in given:
-        given["by"] = read_groups(posterior, given.pop("groups"))
-    if "epoch_start" in given:
-        given["epochs"] = sorted(given.pop("epoch_start"))
-    yield posterior
-    diagnosis = diagnose(posterior)
-    if not diagnosis.converged:
-        click.echo(diagnosis.verdict, err=True)
-
-
-def emit(lines: Iterable[str], output: Path | None) -> None:
-    from argsample.analysis import write_file
-
-    if output is None:
-        sys.stdout.writelines(f"{line}\n" for line in lines)
-        sys.stdout.flush()
-    else:
-        write_file(output, lines)
-
-
 @click.group("summarize", subcommand_metavar="WHAT [OPTIONS]")
 @click.argument("run", type=click.Path(path_type=Path))
 @click.pass_context
@@ -111,7 +51,7 @@ def command(context: click.Context, run: Path) -> None:
     context.obj = run
 
 
-def _add(what: str, function: str, text: str, *decorators: Callable[[Any], Any], **fixed: str) -> None:
+def _add(what: str, function: str, text: str, *decorators: Decorator, **fixed: str) -> None:
     """Adds the subcommand that prints the table of one function of `argsample.analysis`."""
 
     @command.command(what, help=text)

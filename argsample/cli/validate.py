@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from argsample.cli.simulate import design_options, given, with_options
+from argsample.cli.options import only_given, options_from
+from argsample.cli.simulate import design_options
 
 _SAMPLER_OPTIONS = (
     ("--draws", "N", int, "This and the rest go to `sample`, for each replicate."),
@@ -35,12 +36,12 @@ _SAMPLER_OPTIONS = (
     help="Let the sampler learn this. Repeatable. [default: it is told both]",
 )
 @click.option("--ancestral", flag_value="AA", default=None, help="Tell the sampler the ancestral alleles.")
-@with_options(_SAMPLER_OPTIONS)
+@options_from(_SAMPLER_OPTIONS)
 def command(**options: Any) -> None:
     """Simulate with msprime, sample, and report error and calibration."""
     from argsample.validation.replicates import validate
 
-    validation = validate(**given(options))
+    validation = validate(**only_given(options))
     click.echo(str(validation))
     if failed := validation.converged.count(False):
         click.echo(
