@@ -29,7 +29,20 @@ def open_bytes(path: FilePath) -> Iterator[io.BufferedReader | gzip.GzipFile]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise truncated(path, "its compressed data cannot be read to the end") from error
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+        raise _unreadable(path, error) from error
+
+
+def version_of(path: FilePath) -> tuple[int, ...]:
+    """Changes when the file does."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise _unreadable(path, error) from error
+    return status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def _unreadable(path: FilePath, error: OSError) -> InputError:
+    return InputError(f"{path} cannot be read: {error.strerror}. Check the path.")
 
 
 def read_lines(path: FilePath) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from argsample.data import contig_key
 from argsample.errors import InputError
-from argsample.inputs.files import FilePath
+from argsample.inputs.files import FilePath, version_of
 from argsample.inputs.tables import Row, as_number, find_column, read_numeric_rows
 from argsample.inputs.wording import listing
 
@@ -32,6 +32,13 @@ class Layout(NamedTuple):
         return len(self.numbers) == 2
 
 
+@dataclass
+class _ContigRows:
+    name: str
+    numbers: array[float]  # for each row, its line number and then the layout's numbers
+    error: str | None = None  # about its first bad number, which matters only if the contig is asked for
+
+
 def _genetic(contig: int | None, position: int, centimorgans: int) -> Layout:
     return Layout(contig, {"the position": position, "the map position in cM": centimorgans})
 
@@ -44,13 +51,30 @@ PLINK = _genetic(0, 3, 2)
 
 def read_map_file(path: FilePath, contig: str, genetic_map_allowed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Rising edges in tskit coordinates, and the rate per base between them: NaN where there is none."""
+    layout, tables = _parsed(path, version_of(path))
+    if layout.is_genetic and not genetic_map_allowed:
+        raise InputError(f"{path} is not laid out as a mutation map. Give rows of [contig] start end rate.")
+    keys = [None] if layout.contig is None else [contig_key(contig), NUMBERED_CONTIGS.get(contig_key(contig))]
+    found = next((tables[key] for key in keys if key in tables), None)
+    if found is None:
+        raise InputError(
+            f"{path} has no rows for contig '{contig}'; its contigs are "
+            f"{listing([rows.name for rows in tables.values()])}. "
+            "Use the map of this contig. An input with no contig name takes one from --region."
+        )
+    if found.error is not None:
+        raise InputError(found.error)
+    table = np.array(found.numbers).reshape(-1, 1 + len(layout.numbers))
+    return _from_markers(path, table) if layout.is_genetic else _from_intervals(path, table, layout.shift)
+
+
+@lru_cache(maxsize=2)  # a mutation map and a recombination map, which thousands of scaffolds may ask for
+def _parsed(path: FilePath, version: object) -> tuple[Layout, dict[str | None, _ContigRows]]:
+    """`version` keeps a changed file from being taken for the cached one."""
     header, rows = read_numeric_rows(path, LAYOUTS)
     head = list(islice(rows, SNIFFED_ROWS))
     layout = _layout(header, head)
-    if layout.is_genetic and not genetic_map_allowed:
-        raise InputError(f"{path} is not laid out as a mutation map. Give rows of [contig] start end rate.")
-    table = _numbers(path, chain(head, rows), layout, contig, len(head[0].fields))
-    return _from_markers(path, table) if layout.is_genetic else _from_intervals(path, table, layout.shift)
+    return layout, _by_contig(chain(head, rows), layout, len(head[0].fields))
 
 
 def _layout(header: list[str], rows: list[Row]) -> Layout:
@@ -74,32 +98,29 @@ def _layout(header: list[str], rows: list[Row]) -> Layout:
     return HAPMAP if width == 4 else _genetic(None, 0, 2)
 
 
-def _numbers(path: FilePath, rows: Iterable[Row], layout: Layout, contig: str, width: int) -> np.ndarray:
-    """The contig's rows: the line number, and then the layout's numbers."""
-    keys = [contig_key(contig), NUMBERED_CONTIGS.get(contig_key(contig))]
+def _by_contig(rows: Iterable[Row], layout: Layout, width: int) -> dict[str | None, _ContigRows]:
+    """The key is None if the map names no contigs."""
     key_of = cache(contig_key)
-    found: dict[str, array[float]] = defaultdict(lambda: array("d"))
-    seen: dict[str, None] = {}
+    *positions, (meaning, column) = layout.numbers.items()
+    whole = layout != SINGER
+    found: dict[str | None, _ContigRows] = {}
     for row in rows:
         if len(row.fields) != width:
             raise row.error(
                 f"the row has {len(row.fields)} columns, and the first has {width}. "
                 "Correct it, and check that the file is not truncated."
             )
-        name = contig if layout.contig is None else row.fields[layout.contig]
-        seen[name] = None
-        if (key := key_of(name)) in keys:
-            found[key].append(row.line)
-            *positions, (meaning, column) = layout.numbers.items()
-            found[key].extend(row.number(at, name, is_position=layout != SINGER) for name, at in positions)
-            found[key].append(row.number(column, meaning))
-    for wanted in keys:
-        if wanted in found:
-            return np.array(found[wanted]).reshape(-1, 1 + len(layout.numbers))
-    raise InputError(
-        f"{path} has no rows for contig '{contig}'; its contigs are {listing(seen)}. "
-        "Use the map of this contig. An input with no contig name takes one from --region."
-    )
+        name = "" if layout.contig is None else row.fields[layout.contig]
+        key = key_of(name) if name else None
+        if key not in found:
+            found[key] = _ContigRows(name, array("d"))
+        own = found[key]
+        try:
+            places = [row.number(at, what, is_position=whole) for what, at in positions]
+            own.numbers.extend([row.line, *places, row.number(column, meaning)])
+        except InputError as error:
+            own.error = own.error or str(error)
+    return found
 
 
 def _from_markers(path: FilePath, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

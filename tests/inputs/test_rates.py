@@ -1,5 +1,8 @@
 """Rate maps and population histories."""
 
+from dataclasses import replace
+from unittest.mock import Mock
+
 import demes
 import msprime
 import numpy as np
@@ -7,7 +10,7 @@ import pytest
 import tskit
 
 from argsample.errors import InputError
-from argsample.inputs import read_demography, read_mutation_map, read_recombination_map
+from argsample.inputs import map_files, read_demography, read_mutation_map, read_recombination_map
 from tests.inputs.builders import read
 
 DATASET = read([[0, 1]], positions=[500], region="chr2:1-5000")
@@ -65,6 +68,22 @@ def test_unknown_stretches_of_a_rate_map_take_its_mean(kind):
 def test_bad_maps_name_the_cause(write, reader, contents, message):
     with pytest.raises(InputError, match=message):
         reader(write("map", contents), DATASET)
+
+
+def test_a_map_is_read_once_for_all_contigs_and_again_when_it_changes(write, monkeypatch):
+    reader = Mock(wraps=map_files.read_numeric_rows)
+    monkeypatch.setattr(map_files, "read_numeric_rows", reader)
+    path = write("map", "".join(f"s{i} 0 5000 {i}e-9\n" for i in range(1, 9)) + "bad 0 5000 NA\n")
+
+    def rate(contig):
+        return read_recombination_map(path, replace(DATASET, contig=contig)).mean
+
+    assert [rate("s7"), rate("s2")] == pytest.approx([7e-9, 2e-9], abs=1e-15)
+    with pytest.raises(InputError, match="line 9: the rate is 'NA'"):
+        rate("bad")
+    assert reader.call_count == 1
+    write("map", "s7 0 5000 3e-8\n")
+    assert rate("s7") == pytest.approx(3e-8)
 
 
 @pytest.mark.parametrize(
