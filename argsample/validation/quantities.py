@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import tskit
 
+from argsample.analysis.tree_changes import tree_changes
 from argsample.validation.local_trees import LocalTrees
 from argsample.validation.observations import Observations
 from argsample.validation.scores import Score, score
@@ -54,7 +55,7 @@ class Probes:
 def measure(ts: tskit.TreeSequence, probes: Probes) -> Values:
     """Simplified trees change at each breakpoint, if only in the time of one node."""
     trees = LocalTrees.of(ts, probes.positions)
-    return measure_trees(trees, ts.breakpoints(as_array=True), ts.nodes_time[ts.samples()], probes) | {
+    return measure_trees(trees, tree_changes(ts), ts.nodes_time[ts.samples()], probes) | {
         "singleton_age": allele_ages(ts, probes.singletons),
         "common_allele_age": allele_ages(ts, probes.common),
     }

@@ -60,6 +60,18 @@ def apply_move(parents, ages, pruned, cut_time, onto, join_time):
     ages[removed] = join_time
 
 
+def assert_moves_lead_through(ts, rows):
+    labels = [str(node) for node in ts.samples()]
+    for before, move, after in zip(rows[:-1:2], rows[1::2], rows[2::2], strict=True):
+        assert (before[0], move[0], move[1], int(after[1])) == ("TREE", "SPR", before[2], int(before[2]) + 1)
+        _, parents, ages = read_tree(before[3])
+        apply_move(parents, ages, *map(float, move[2:]))
+        root, *expected = read_tree(after[3])
+        assert [parents, ages] == expected
+        if int(after[1]) <= int(after[2]):
+            assert clades(root) == pytest.approx(tskit_clades(ts.at(int(after[2])), labels), abs=1e-5)
+
+
 @pytest.mark.parametrize(("end", "rate"), [(20_001, 2e-8), (21, 1e-4)])  # one move at a breakpoint; many
 def test_smc_moves_lead_from_tree_to_tree(tmp_path, end, rate):
     ts = ancestry(3, end=end, ancient=900, rate=rate)
@@ -70,15 +82,7 @@ def test_smc_moves_lead_from_tree_to_tree(tmp_path, end, rate):
     )
     assert names == ["NAMES", f"{NAMES[2]}_1", f"{NAMES[2]}_2", "d_1", "d_2", "e"]
     assert region == ["REGION", "chr2", "1", rows[-1][2]] and rows[-1][2] == str(end - 1)
-    pruned = ts.simplify(SOUTH)
-    for before, move, after in zip(rows[:-1:2], rows[1::2], rows[2::2], strict=True):
-        assert (before[0], move[0], move[1], int(after[1])) == ("TREE", "SPR", before[2], int(before[2]) + 1)
-        _, parents, ages = read_tree(before[3])
-        apply_move(parents, ages, *map(float, move[2:]))
-        root, *expected = read_tree(after[3])
-        assert [parents, ages] == expected
-        if int(after[1]) <= int(after[2]):
-            assert clades(root) == pytest.approx(tskit_clades(pruned.at(int(after[2])), "01234"), abs=1e-5)
+    assert_moves_lead_through(ts.simplify(SOUTH), rows)
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)

@@ -37,7 +37,13 @@ def export_clues(
     Takes the sites at `positions`, or else all in `region`. A mapping gives each position's derived allele,
     which is otherwise the one that is least often ancestral. Draws in which its carriers are not a clade
     are left out. A site that CLUES2 cannot use has no file, and is an error if it was asked for by position.
+    A run that had a local time scale is refused.
     """
+    if posterior.settings.get("local_scale"):
+        raise InputError(
+            "The run learned a local time scale. CLUES2 weighs draws against one neutral history, and would "
+            "give a wrong selection coefficient. Sample again, into a new folder, with --no-local-scale."
+        )
     stated = dict(positions) if isinstance(positions, Mapping) else dict.fromkeys(positions)
     if not stated and region is None:
         raise InputError(

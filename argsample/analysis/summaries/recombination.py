@@ -12,6 +12,7 @@ from argsample.analysis.over_draws import DEFAULT_INTERVAL
 from argsample.analysis.stretches import covering_windows
 from argsample.analysis.summaries.windowed import Quantity, windowed_table
 from argsample.analysis.table import Table
+from argsample.analysis.tree_changes import tree_changes
 from argsample.runs.posterior import ContigResult, Posterior
 
 
@@ -33,16 +34,15 @@ def recombination_rates(
 
     def quantity_of(result: ContigResult) -> Quantity:
         nodes = Haplotypes.of(result).choose(samples, population, fewest=2)
-        compute = partial(_rate_of_change, nodes=nodes, start=result.start)
+        compute = partial(_rate_of_change, nodes=nodes)
         return Quantity(compute, {}, {"model_rate": result.recombination_rate.means})
 
     return windowed_table(posterior, quantity_of, region, window, interval)
 
 
-def _rate_of_change(ts: tskit.TreeSequence, edges: np.ndarray, nodes: np.ndarray, start: int) -> np.ndarray:
+def _rate_of_change(ts: tskit.TreeSequence, edges: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     ts = restrict(ts, nodes)
-    breakpoints = ts.breakpoints(as_array=True)
-    changes = np.diff(np.searchsorted(breakpoints[breakpoints > start], edges))
+    changes = np.diff(tree_changes(ts).searchsorted(edges))
     windows, inside = covering_windows(ts, edges)
     exposure = ts.segregating_sites(windows=windows, mode="branch", span_normalise=False)[inside]
     return (changes / exposure)[:, None]

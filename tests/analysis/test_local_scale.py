@@ -1,0 +1,91 @@
+"""Analyses of a draw whose local time scale changes, so that whole trees are replaced by rescaled copies."""
+
+import gzip
+from dataclasses import replace
+
+import newick
+import numpy as np
+import pytest
+
+import argsample
+from argsample.analysis.tree_changes import tree_changes
+from argsample.data import Steps
+from argsample.mcmc.tree_sequences import Writer
+from tests.analysis.simulated import RATE, repeated
+from tests.analysis.test_tree_exports import assert_moves_lead_through, clades, tskit_clades
+
+END = 60_001
+NAMES = [f"{name}_{copy}" for name in "abcd" for copy in (1, 2)]
+
+
+@pytest.fixture(scope="module")
+def draws():
+    """One ARG, written with a scale that changes and with none."""
+    truth = argsample.simulate(haplotypes=8, length=END - 1, seed=1)
+    given = {"mutation_rate": RATE, "recombination_rate": RATE, "region": f"1:1-{END - 1}"}
+    (contig,) = argsample.inspect(truth, **given).contigs
+    chain = argsample.start_chain(truth, seed=1, **given)
+    edges = chain.model.scale.edges
+    scale = Steps(edges, np.resize([2**-7, 1, 2**0.5, 16, 0.5], len(edges) - 1))
+    dataset = replace(contig.dataset, samples=replace(contig.dataset.samples, names=tuple("abcd")))
+    writer = Writer(dataset, contig.base_alleles)
+    return [
+        writer.tables(replace(chain.model, scale=each), chain.arg, 1, {}).tree_sequence()
+        for each in (scale, None)
+    ]
+
+
+@pytest.fixture(scope="module")
+def scaled(draws):
+    assert draws[0].num_trees >= draws[1].num_trees + 5
+    return repeated(draws[0], end=END)
+
+
+@pytest.mark.parametrize("nodes", [range(8), range(3), range(2)])
+def test_a_change_of_scale_is_no_recombination(draws, scaled, nodes):
+    ours, plain = (ts.simplify(nodes) for ts in draws)
+    changes = plain.breakpoints(as_array=True)[2:-1]
+    assert tree_changes(ours).tolist() == changes.tolist()
+    table = argsample.recombination_rates(scaled, samples=[NAMES[node] for node in nodes], window=END)
+    exposure = sum(tree.span * tree.total_branch_length for tree in ours.trees())
+    assert table["mean"] * exposure == pytest.approx([len(changes)])
+
+
+def test_smc_moves_lead_across_a_change_of_scale(scaled, tmp_path):
+    [path] = argsample.export_smc(scaled, tmp_path, draws=[0])
+    rows = [line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().splitlines()[2:]]
+    assert_moves_lead_through(scaled[0], rows)
+    assert sum(int(row[1]) <= int(row[2]) for row in rows[::2]) == scaled[0].num_trees - 1
+
+
+def test_newick_and_vcf_follow_the_draw(scaled):
+    ts = scaled[0]
+    lines = argsample.newick_lines(scaled, draws=[0], trees_only=True)
+    for line, tree in zip(lines, ts.aslist()[1:], strict=True):
+        assert clades(*newick.loads(line)) == pytest.approx(tskit_clades(tree, NAMES), abs=1e-5)
+    records = [line.split("\t") for line in argsample.vcf_lines(scaled) if line[0] != "#"]
+    for record, variant in zip(records, ts.variants(), strict=True):
+        alleles = [record[3], *record[4].split(",")]
+        assert [alleles[int(call[i])] for call in record[9:] for i in (0, 2)] == list(variant.states())
+
+
+def test_summaries_equal_tskit(scaled):
+    ts = scaled[0]
+    windows = np.append(0, np.arange(1, END + 1, 1000))
+    diversity = ts.diversity(windows=windows, mode="branch")[1:]
+    assert argsample.track(scaled, "diversity", window=1000)["mean"] == pytest.approx(diversity)
+    assert argsample.pair_times(scaled, window=1000)["mean"] == pytest.approx(diversity / 2)
+    roots = sum(tree.span * tree.time(tree.root) for tree in ts.aslist()[1:]) / (END - 1)
+    assert argsample.track(scaled, "tmrca", window=END)["mean"] == pytest.approx([roots])
+    starts = [0, 1000, 10_000]
+    rates = ts.trim().pair_coalescence_rates(np.array([*starts, np.inf]))
+    assert argsample.coalescence_rates(scaled, epochs=starts)["mean"] == pytest.approx(rates)
+    ages = argsample.allele_ages(scaled)
+    assert ages["mean"] == pytest.approx([site.mutations[0].time for site in ts.sites()])
+    assert all(ages["branch_lower"] <= ages["mean"]) and all(ages["mean"] <= ages["branch_upper"])
+
+
+def test_clues_refuses_a_run_that_had_a_local_scale(scaled, tmp_path):
+    with pytest.raises(argsample.InputError, match="with --no-local-scale"):
+        argsample.export_clues(replace(scaled, settings={"local_scale": True}), tmp_path / "out", region="2")
+    assert not list(tmp_path.iterdir())
