@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ PLINK = _genetic(0, 3, 2)
 
 def read_map_file(path: FilePath, contig: str, genetic_map_allowed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Rising edges in tskit coordinates, and the rate per base between them: NaN where there is none."""
-    layout, tables = _parsed(path, version_of(path))
+    layout, tables = _parsed(os.fspath(path), version_of(path))
     if layout.is_genetic and not genetic_map_allowed:
         raise InputError(f"{path} is not laid out as a mutation map. Give rows of [contig] start end rate.")
     keys = [None] if layout.contig is None else [contig_key(contig), NUMBERED_CONTIGS.get(contig_key(contig))]
@@ -69,7 +70,7 @@ def read_map_file(path: FilePath, contig: str, genetic_map_allowed: bool) -> tup
 
 
 @lru_cache(maxsize=2)  # a mutation map and a recombination map, which thousands of scaffolds may ask for
-def _parsed(path: FilePath, version: object) -> tuple[Layout, dict[str | None, _ContigRows]]:
+def _parsed(path: str, version: object) -> tuple[Layout, dict[str | None, _ContigRows]]:
     """`version` keeps a changed file from being taken for the cached one."""
     header, rows = read_numeric_rows(path, LAYOUTS)
     head = list(islice(rows, SNIFFED_ROWS))
