@@ -10,7 +10,7 @@ from pathlib import Path
 from argsample.errors import InputError
 from argsample.job import resuming
 from argsample.job.connecting import open_workers
-from argsample.job.deadline import ByClock
+from argsample.job.deadline import CLOSING_SECONDS, ByClock
 from argsample.job.driver import Driver
 from argsample.job.options import Options
 from argsample.job.preparation import Job, prepare
@@ -25,6 +25,7 @@ from argsample.runs.stores import MemoryStore, Store
 
 def run(options: Options, output: str | os.PathLike[str] | None, resume: bool, started: float) -> Posterior:
     """A time limit counts from `started`, a reading of `time.monotonic`."""
+    idle = _idle_clock()
     with _store(output, resume) as store:
         began, checkpoint = store.reopen()
         if began is not None:
@@ -47,7 +48,7 @@ def run(options: Options, output: str | os.PathLike[str] | None, resume: bool, s
             else:
                 logger.info(f"Resuming after round {standing.progress.rounds:,}.")
             driver = Driver(job.contigs, standing, store, workers, description.settings)
-            scheduler = _scheduler(job, driver, started)
+            scheduler = _scheduler(job, driver, started, _idle_clock() - idle)
             with progress_display(scheduler.expected_rounds) as show:
                 driver.run(scheduler, show)
         posterior = store.posterior()
@@ -63,9 +64,15 @@ def _store(output: str | os.PathLike[str] | None, resume: bool) -> AbstractConte
     return nullcontext(MemoryStore())
 
 
-def _scheduler(job: Job, driver: Driver, started: float) -> Scheduler:
+def _scheduler(job: Job, driver: Driver, started: float, waited: float) -> Scheduler:
+    """`waited` is the time lost to other processes so far. On a busy computer the closing is slower too."""
     if job.options.time_limit is None:
         return ByTraces(job.wishes, job.cap)
     draw_seconds = job.wishes.chains * driver.time_one_draw()
-    deadline, rounds = started + job.options.time_limit, driver.standing.progress.rounds
+    deadline = started + job.options.time_limit - min(max(waited, 0), 3 * CLOSING_SECONDS)
+    rounds = driver.standing.progress.rounds
     return ByClock(job.wishes, deadline, draw_seconds, len(job.contigs), rounds, time.monotonic)
+
+
+def _idle_clock() -> float:
+    return time.monotonic() - time.process_time()
