@@ -54,6 +54,8 @@ def unpack(blank: State, arrays: dict[str, np.ndarray]) -> State:
         model = model.with_calls(arrays["calls"].clip(-127))
     if model.grid.times[0] != 0 or not np.array_equal(model.bottoms, blank.model.bottoms):
         raise ValueError("its times do not fit the samples' ages")
+    if model.grid.hazards.max() > -np.log(np.finfo(np.float32).tiny):
+        raise ValueError("its hazards are beyond single precision")
     arg = ARG(model.start, model.end, arrays["parents"], arrays["levels"], arrays["events"])
     if fault := first_fault(model, arg):
         raise ValueError(fault)
