@@ -131,7 +131,8 @@ def _read_checkpoint(folder: Path, description: Description, with_states: bool) 
 
 
 def _check_progress(progress: Progress, chains: int) -> None:
-    burn_in, counts = progress.burn_in or 0, [len(rounds) for rounds in progress.draws]
+    burn_in = 0 if progress.burn_in is None else progress.burn_in
+    counts = [len(rounds) for rounds in progress.draws]
     if not (
         _are_counts(burn_in, progress.thin - 1, progress.next_check, progress.rounds)
         and len(counts) == chains
