@@ -39,7 +39,6 @@ class Case:
             "mutation_rate": self.mutation_rate,
             "recombination_rate": self.recombination_rate,
             "population_size": self.population_size if self.size_is_known else None,
-            "error_rate": self.error_rate or None,
         }
 
 

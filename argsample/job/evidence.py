@@ -11,6 +11,7 @@ from argsample.model.model import Evidence
 from argsample.model.sites import CERTAIN, Phasing, Sites
 
 MOST_ALLELES = 31  # the kernels keep a bit for each minor allele
+ALL_WRONG = 80  # phred: far less likely than a mutation, even on a short branch
 
 
 def make_evidence(
@@ -38,6 +39,8 @@ def make_evidence(
     labels = None if dataset.phase_sets is None else dataset.phase_sets[variants]
     if dataset.genotype_likelihoods is not None:
         labels = _weaken_by_likelihoods(dataset, variants, calls, labels, minors[variants] == 1)
+    if error_rate:
+        _weaken_by_errors(calls, error_rate)
 
     odds = np.ones(len(variants))
     if dataset.ancestral is not None:
@@ -48,13 +51,12 @@ def make_evidence(
     positions = np.floor(dataset.positions[variants])
     # A variant shows that its base can mutate, whatever the map says. The change is to one base of three.
     rates = np.maximum(visible.at(positions), 1e-3 * mutation_rate.mean) / 3
-    sites = Sites(positions, calls, rates, odds, variants, error_rate, _phasing(dataset, calls, labels))
+    sites = Sites(positions, calls, rates, odds, variants, _phasing(dataset, calls, labels))
     missingness = dataset.missingness
     if missingness is not None:
         missingness = Missingness(missingness.edges, np.ascontiguousarray(missingness.share, np.float32))
-    return Evidence(
-        sites, visible, dataset.samples.ages[dataset.samples.owner].astype(float), missingness
-    ), base
+    ages = dataset.samples.ages[dataset.samples.owner].astype(float)
+    return Evidence(sites, visible, ages, missingness), base
 
 
 def _first_haplotypes(dataset: Dataset) -> np.ndarray:
@@ -104,6 +106,20 @@ def _weaken_by_likelihoods(
     unordered = left == right
     labels[sites[unordered], individuals[unordered]] = labels.max() + 1 + sites[unordered]
     return labels
+
+
+def _weaken_by_errors(calls: np.ndarray, error_rate: float) -> None:
+    """In place. The rate is that at true variants, so a rare allele's calls cannot all be wrong.
+
+    Without that, an error would explain every singleton better than a mutation does.
+    """
+    usual = _strength(np.array((1 - error_rate) / error_rate))
+    for rows in blocks(*calls.shape):
+        ones, zeros = (
+            np.maximum(usual, ALL_WRONG // np.maximum(side.sum(axis=1, keepdims=True), 1))
+            for side in (calls[rows] > 0, calls[rows] < 0)
+        )
+        calls[rows] = calls[rows].clip(-zeros, ones)
 
 
 def _strength(odds: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from argsample.kernels.tree cimport attach, clear_tree
 import numpy as np
 
 from argsample.model.arg import EVENT
-from argsample.model.sites import CERTAIN
+from argsample.model.sites import CERTAIN, LIKELIHOODS
 
 cdef int CERTAIN_CALL = CERTAIN
 
@@ -46,7 +46,7 @@ cdef list read_setting(Setting* setting, model):
     setting.site_odds = doubles(held, sites.root_odds)
     setting.calls = <const int8_t*> hold(held, sites.calls, np.int8)
     setting.certain = <const int8_t*> hold(held, sites.certain, np.bool_)
-    setting.like = doubles(held, sites.likelihoods) + 2 * CERTAIN_CALL
+    setting.like = doubles(held, LIKELIHOODS) + 2 * CERTAIN_CALL
     return held
 
 

@@ -27,7 +27,7 @@ from argsample.mcmc.target import FIRST_ARG, State, Target, kernel_seed
 from argsample.mcmc.workers import Workers
 from argsample.model.arg import ARG
 from argsample.model.model import Evidence, Model
-from argsample.model.sites import CERTAIN, Phasing
+from argsample.model.sites import Phasing
 
 GROWTH = 1.5  # of the sample, between stages
 THRIFT = 1.0  # as in sweeps.py: a new sample's faults lie low
@@ -171,7 +171,7 @@ def _weakened(evidence: Evidence, strength: float) -> Evidence:
     calls = evidence.sites.calls.copy()
     for haplotypes in (phasing.haplotypes, phasing.haplotypes + 1):
         pair = phasing.sites, haplotypes
-        calls[pair] = np.ceil(np.abs(calls[pair]) * (strength / CERTAIN)) * np.sign(calls[pair])
+        calls[pair] = calls[pair].clip(-strength, strength)
     return replace(evidence, sites=replace(evidence.sites, calls=calls))
 
 

@@ -8,7 +8,7 @@ from argsample.kernels.copying import rephase
 from argsample.mcmc.phase import swapped
 from argsample.mcmc.target import kernel_seed
 from argsample.model.model import Model
-from argsample.model.sites import CERTAIN, Sites
+from argsample.model.sites import CERTAIN, LIKELIHOODS, Sites
 
 SCANNED_HAPLOTYPES = 3000  # over all scans: a large sample costs more, and needs fewer
 FEWEST_SCANS, MOST_SCANS = 10, 60
@@ -24,7 +24,7 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
     calls = swapped(sites.calls, phasing, swaps)
     if haplotypes < 4:
         return calls
-    by_call = MISCOPY + (1 - 2 * MISCOPY) * sites.likelihoods[:, 1] / sites.likelihoods.sum(axis=1)
+    by_call = MISCOPY + (1 - 2 * MISCOPY) * LIKELIHOODS[:, 1] / LIKELIHOODS.sum(axis=1)
     alleles = by_call.astype(np.float32)[
         np.pad(calls, ((0, 0), (0, -haplotypes % 8))).view(np.uint8) + CERTAIN
     ]

@@ -8,7 +8,7 @@ from argsample.kernels.leaves import leaf_odds
 from argsample.mcmc.target import kernel_seed
 from argsample.model.arg import ARG
 from argsample.model.model import Model
-from argsample.model.sites import CERTAIN, Phasing
+from argsample.model.sites import CERTAIN, LIKELIHOODS, Phasing
 
 
 def redraw_phase(model: Model, arg: ARG, rng: np.random.Generator) -> np.ndarray:
@@ -20,7 +20,7 @@ def redraw_phase(model: Model, arg: ARG, rng: np.random.Generator) -> np.ndarray
     first, second = (phasing.sites, phasing.haplotypes), (phasing.sites, phasing.haplotypes + 1)
 
     def fit(call: tuple[np.ndarray, np.ndarray], leaf: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        likelihoods = sites.likelihoods[sites.calls[call].astype(np.intp) + CERTAIN]
+        likelihoods = LIKELIHOODS[sites.calls[call].astype(np.intp) + CERTAIN]
         return likelihoods[:, 0] + likelihoods[:, 1] * odds[leaf]
 
     gain = np.log(fit(second, first) * fit(first, second) / (fit(first, first) * fit(second, second)))

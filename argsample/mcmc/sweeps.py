@@ -10,7 +10,7 @@ from argsample.mcmc.target import kernel_seed
 from argsample.model.arg import ARG
 from argsample.model.model import Model
 
-SWEEPS = 8  # in a round, but at most one for every two haplotypes
+SWEEPS = 8  # in a round; down to half of that for under 16 haplotypes
 # A level with m nodes is swept in proportion to (1 - exp(-(m - 1) / FEW)) / m ** THRIFT. Times mix slowest
 # where few lineages are left, and a sweep costs least there.
 THRIFT = 1.5
@@ -34,7 +34,7 @@ def sweep_rates(model: Model, thrift: float = THRIFT) -> np.ndarray:
     lineages = np.maximum(model.lineages[: model.grid.top], 1 + 1e-9)
     lineages[: model.bottoms.max()] += 1  # an ancient sample is still to come
     rates = -np.expm1(-(lineages - 1) / FEW) / lineages**thrift
-    rates *= min(SWEEPS, max(model.num_haplotypes / 2, 2)) / rates.sum()
+    rates *= min(SWEEPS, max(model.num_haplotypes / 2, 4)) / rates.sum()
     if model.evidence.sites.phasing is not None:
         rates[0] = max(rates[0], PHASE_SWEEPS)
     return rates.clip(FEWEST_SWEEPS, MOST_SWEEPS)

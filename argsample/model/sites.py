@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 # A call is 10 log10 of the likelihood of allele 1 over that of allele 0. So 0 is a missing call.
 CERTAIN = 127
+# [call + CERTAIN, allele]
+LIKELIHOODS = np.minimum(10 ** (np.outer(np.arange(-CERTAIN, CERTAIN + 1), [-1, 1]) / 10), 1)
+LIKELIHOODS[0, 1] = LIKELIHOODS[-1, 0] = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,28 +47,22 @@ class Sites:
     # int32 [sites]: the input's variant. One with more than two alleles has a site for each minor allele,
     # at which the carriers of the other minor alleles are missing.
     variants: np.ndarray
-    error_rate: float = 0.0  # the chance that a call shows the wrong allele
     phasing: Phasing | None = None
 
     @property
     def num_variants(self) -> int:
         return int(self.variants[-1]) + 1 if len(self.variants) else 0
 
-    @property
-    def likelihoods(self) -> np.ndarray:
-        """[call + CERTAIN, allele]"""
-        return _likelihoods(self.error_rate)
-
     @cached_property
     def certain(self) -> np.ndarray:
         """Whether every sample's allele is known, at each site."""
-        return ((np.abs(self.calls) == CERTAIN).all(axis=1)) & (self.error_rate == 0)
+        return np.abs(self.calls).min(axis=1) == CERTAIN
 
     @cached_property
     def may_err(self) -> bool:
         """Whether a sample's allele can be other than its call."""
         strengths = np.abs(self.calls)
-        return self.error_rate > 0 or bool(np.any((strengths > 0) & (strengths < CERTAIN)))
+        return bool(np.any((strengths > 0) & (strengths < CERTAIN)))
 
     def rows(self, start: float, end: float) -> slice:
         return slice(*self.positions.searchsorted([start, end]))
@@ -81,11 +78,3 @@ class Sites:
             variants=self.variants[rows],
             phasing=self.phasing and self.phasing.between(rows.start, rows.stop),
         )
-
-
-@cache
-def _likelihoods(error_rate: float) -> np.ndarray:
-    calls = np.arange(-CERTAIN, CERTAIN + 1)
-    shown = np.minimum(10 ** (np.outer(calls, [-1, 1]) / 10), 1)
-    shown[0, 1] = shown[-1, 0] = 0
-    return (1 - error_rate) * shown + error_rate * shown[:, ::-1]

@@ -141,7 +141,12 @@ def unpolarised(model):
 
 
 def fewer_errors(model):
-    return with_sites(model, error_rate=model.evidence.sites.error_rate / 2)
+    calls = model.evidence.sites.calls
+    return with_sites(model, calls=calls + 3 * np.sign(calls))
+
+
+def with_errors(model, phred):
+    return with_sites(model, calls=model.evidence.sites.calls.clip(-phred, phred))
 
 
 def weaker_calls(model):
@@ -177,7 +182,7 @@ SETS = Phasing(np.array([0, 1, 1, 2, 3, 3]), np.array([0, 0, 2, 0, 0, 2]), np.ar
 AGES = (0, 300, 0, 900)
 MAPS = {"recombination": [3e-5, 1e-7, 1e-5, 5e-6], "mutation": [2e-5, 0, 1e-5]}
 HEAVY = [[0.9, 0.6, 0.2, 1], [0, 0, 0, 0], [0.8, 0.8, 0.9, 0.7], [0, 1, 1, 0.3]]
-EVERYTHING = tiny(GAPS, AGES, **MAPS, uncalled=HEAVY, rate=1e-4, odds=5, error_rate=0.02)
+EVERYTHING = with_errors(tiny(GAPS, AGES, **MAPS, uncalled=HEAVY, rate=1e-4, odds=5), 17)
 
 CASES = {
     "the simulator": Case(
@@ -191,7 +196,7 @@ CASES = {
     "maps": Case(tiny(CALLS, **MAPS), more_recombination),
     "recurrent mutation": Case(tiny(CALLS, rate=3e-4), faster_sites),
     "ancestral odds": Case(tiny(CALLS, rate=2e-5, odds=[20, 20, 0.1, 5, 0.02, 1]), unpolarised),
-    "error rate": Case(tiny(CALLS, rate=5e-5, error_rate=0.1), fewer_errors),
+    "error rate": Case(with_errors(tiny(CALLS, rate=5e-5), 10), fewer_errors),
     "soft calls": Case(tiny(SOFT, rate=1e-4), weaker_calls),
     "missing calls": Case(tiny(GAPS), missing_as_zero),
     "missingness": Case(tiny(GAPS[:4], mutation=4e-5, uncalled=HEAVY), less_missingness),
@@ -212,7 +217,7 @@ CASES = {
         tiny(HETEROZYGOUS, rate=1e-4, phasing=PAIRS), faster_sites, by_sweeps_and_phase, 5000
     ),
     "phase of sets": Case(
-        tiny(HETEROZYGOUS, rate=2e-4, odds=3, error_rate=0.03, phasing=SETS),
+        with_errors(tiny(HETEROZYGOUS, rate=2e-4, odds=3, phasing=SETS), 15),
         other_partners,
         by_sweeps_and_phase,
         8000,

@@ -35,7 +35,7 @@ class Case:
         model, rng, values = self.model, np.random.default_rng(seed), []
         arg = prior_arg(model, rng)
         for _ in range(self.rounds * scale):
-            arg = after_rounds(model, arg, 1, rng)
+            arg = after_rounds(model, arg, 2, rng)
             statistics = survey(model, arg, NO_PROBES, 0, True)
             values.append([statistics.slab_counts, statistics.recombination_exposures(model.recombination)])
         values = np.array(values)[:, :, 1:].reshape(len(values), -1)

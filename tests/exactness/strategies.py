@@ -47,7 +47,6 @@ def models(draw, samples=few_samples):
         len(ages),
         rate=draw(st.sampled_from([1e-11, 1e-8, 1e-4])),
         odds=rng.choice([1, 0.01, 100], count),
-        error_rate=draw(st.sampled_from([0, 0, 0.01])),
     )
     scale = draw(st.sampled_from([1e-9, 3e-6, 2e-5])) / (1 + len(ages) / 10)
     recombination, mutation = scale * rng.choice([1, 1, 1e-3], 3), rng.choice([0, 1e-6, 1e-5], 4)

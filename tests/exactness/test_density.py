@@ -36,7 +36,6 @@ def random_case(seed):
         samples,
         rate=10 ** rng.uniform(-8, -3.5, 8),
         odds=rng.choice([1, 0.02, 50], 8),
-        error_rate=rng.choice([0, 0.01]),
     )
     ages = rng.uniform(0, 2900, samples) * (rng.random(samples) < rng.choice([0, 0.4, 1]))
     uncalled = rng.choice([0, 0.3, 0.9, 1], (4, samples)) * [[1], [0], [1], [1]] if seed % 3 else None
@@ -99,7 +98,7 @@ def test_pruning_reaches_far_below_double_precision():
 def one_site_repeated(seed, copies):
     """A tree, with copies of one site on it, and the posterior of each of the site's histories."""
     rng = np.random.default_rng(seed)
-    sites = sites_of([150] * copies, [[127, -5, -127, 0, 127]] * copies, 5, 4e-4, 3, error_rate=0.02)
+    sites = sites_of([150] * copies, [[127, -5, -127, 0, 127]] * copies, 5, 4e-4, 3)
     model = model_of(grid_of(5), [0, 0, 200, 0, 900], SPAN, 1e-30, 0, sites)
     arg = prior_arg(model, rng)
     branches = twins.branches_of(model, first_tree(arg, model.grid, model.evidence.ages))

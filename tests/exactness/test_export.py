@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+import argsample
 from argsample.data import MISSING, Dataset, Samples, Steps
 from argsample.job.evidence import make_evidence
 from argsample.mcmc.tree_sequences import Writer
@@ -91,7 +92,7 @@ def check_draws(dataset, writer, model, seed):
     for state, arg in [(model, threaded(model, rng)), next(chain), next(chain)]:
         ts = writer.tables(state, arg, seed, {}).tree_sequence()
         check_trees(ts, state, arg, rng)
-        check_calls(ts, dataset, model.evidence.sites.error_rate > 0)
+        check_calls(ts, dataset, model.evidence.sites.may_err)
 
 
 @examples(120)
@@ -104,3 +105,19 @@ def test_draws_are_valid_and_decode(drawn, seed):
 @given(inputs(st.sampled_from([45, 180])), seeds)
 def test_so_they_do_with_hundreds_of_haplotypes(drawn, seed):
     check_draws(*drawn, seed)
+
+
+def test_an_error_rate_marks_planted_errors_and_leaves_singletons_alone():
+    truth = argsample.simulate(haplotypes=30, length=40_000, recombination_rate=2e-9, seed=3)
+    calls = (truth.genotype_matrix() > 0).astype(np.int8)
+    copies = calls.sum(axis=1)
+    planted = np.flatnonzero((copies > 8) & (copies < 22))[::4]
+    calls[planted, np.arange(len(planted)) % 30] ^= 1
+    rates = {"mutation_rate": 2e-8, "recombination_rate": 2e-9, "population_size": 1e4, "error_rate": 0.005}
+    schedule = {"burn_in": 40, "thin": 2, "draws": 10, "threads": 1, "seed": 1}
+    posterior = argsample.sample(calls, positions=truth.sites_position, **rates, **schedule)
+    marked = np.mean(
+        [["wrong_calls" in site.metadata for site in draw.sites()] for draw in posterior], axis=0
+    )
+    assert len(planted) >= 3 and marked[planted].mean() > 0.6
+    assert marked[copies == 1].mean() < 0.05

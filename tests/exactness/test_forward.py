@@ -52,7 +52,7 @@ CASES = {
     "maps": {"ages": [0] * 4, "recombination": [4e-5, 1e-6, 1e-5], "mutation": [0, 3e-5]},
     "ancient": {"ages": [0, 150, 0, 700, 1400], "rate": 1e-4, "odds": 4},
     "all ancient": {"ages": [500, 600, 1200], "rate": 1e-4},
-    "weak calls": {"ages": [0] * 4, "calls": (-127, -6, 0, 3, 127), "rate": 1e-4, "error_rate": 0.05},
+    "weak calls": {"ages": [0] * 4, "calls": (-127, -13, -6, 0, 3, 13), "rate": 1e-4},
 }
 
 

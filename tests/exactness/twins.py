@@ -112,8 +112,7 @@ def call_likelihoods(sites, site):
     """[sample, allele]"""
     calls = sites.calls[site].astype(float)
     odds = np.where(np.abs(calls) == CERTAIN, 0, 10 ** (-np.abs(calls) / 10))
-    shown = np.column_stack([np.where(calls > 0, odds, 1), np.where(calls < 0, odds, 1)])
-    return (1 - sites.error_rate) * shown + sites.error_rate * shown[:, ::-1]
+    return np.column_stack([np.where(calls > 0, odds, 1), np.where(calls < 0, odds, 1)])
 
 
 def root_prior(sites, site):
