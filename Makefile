@@ -12,7 +12,7 @@ dev: .venv/installed-dev .venv/built
 
 demo: build
 	rm -rf demo-run
-	$(BIN)/argsample sample examples/demo.vcf --mutation-rate 2e-8 -o demo-run
+	$(BIN)/argsample sample examples/demo.vcf --mutation-rate 2e-8 --recombination-rate 2e-8 -o demo-run
 
 test: dev
 	$(BIN)/pytest

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
+from argsample.cli.options import options
 from argsample.errors import InputError
 
 STARTED = time.monotonic() - time.process_time()  # when the interpreter started, near enough
@@ -40,7 +41,7 @@ def _flag(name: str, text: str) -> Callable[[Any], Any]:
     return click.option(name, is_flag=True, default=None, help=text)
 
 
-_SHARED_OPTIONS = (
+_SHARED_OPTIONS = options(
     _option("--mutation-rate", "X", "Per base per generation. This or --mutation-map is required.", float),
     _option("--mutation-map", "FILE", "Intervals with their mutation rates."),
     _option("--recombination-rate", "X", "Per base per generation. [default: learned]", float),
@@ -74,22 +75,16 @@ _SHARED_OPTIONS = (
 )
 
 
-def _with_shared_options(function: Any) -> Any:
-    for option in reversed(_SHARED_OPTIONS):
-        function = option(function)
-    return function
-
-
 @click.command("sample")
 @click.argument("source", metavar="INPUT", required=False)
 @click.option("-o", "--output", metavar="RUN", required=True, help="The folder to write.")
-@_with_shared_options
+@_SHARED_OPTIONS
 @_option("--time-limit", "SECONDS", "Fit burn-in and thinning into this wall time.", float)
 @click.option("--resume", is_flag=True, help="Continue or extend RUN. Options left out keep their values.")
 @_option("--scheduler", "ADDRESS", "Run the blocks on this Dask cluster.")
 @_flag("--compress", "Write draws as .tsz, with tszip.")
 @click.option("-q", "--quiet", is_flag=True, help="Print only errors and warnings.")
-def command(source: str | None, output: str, resume: bool, quiet: bool, **options: Any) -> None:
+def command(source: str | None, output: str, resume: bool, quiet: bool, **given: Any) -> None:
     """Draw ARGs for INPUT: VCF, BCF, aligned FASTA, .sites, .trees or .tsz."""
     if quiet:
         logging.getLogger("argsample").setLevel(logging.WARNING)
@@ -104,7 +99,7 @@ def command(source: str | None, output: str, resume: bool, quiet: bool, **option
 
     signal.signal(signal.SIGTERM, _terminate)
     try:
-        run(Options(source, **options), output, resume, STARTED)
+        run(Options(source, **given), output, resume, STARTED)
     except KeyboardInterrupt as error:
         stop("Interrupted.", 128 + (signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT))
     except ConnectionError as error:
@@ -113,9 +108,9 @@ def command(source: str | None, output: str, resume: bool, quiet: bool, **option
 
 @click.command("inspect")
 @click.argument("source", metavar="INPUT")
-@_with_shared_options
-def inspect(source: str, **options: Any) -> None:
+@_SHARED_OPTIONS
+def inspect(source: str, **given: Any) -> None:
     """Show what `sample` would read, skip and choose, and what it would cost."""
     from argsample.job.sampling import inspect
 
-    click.echo(inspect(source, **options))
+    click.echo(inspect(source, **given))

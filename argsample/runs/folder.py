@@ -39,7 +39,7 @@ def load(folder: str | os.PathLike[str]) -> Posterior:
     description, checkpoint = formats.read(folder, with_states=False)
     if checkpoint is None or not checkpoint.progress.num_draws:
         raise InputError(f"{folder} has no draws yet. Wait, or continue it with: {resume_command(folder)}")
-    return assemble(description, checkpoint, partial(_load_draw, folder, description), folder)
+    return assemble(description, checkpoint, partial(_load_draw, folder.absolute(), description), folder)
 
 
 def holds_run(folder: str | os.PathLike[str]) -> bool:
@@ -213,4 +213,4 @@ def _load_draw(
     try:
         return load_tree_sequence(path, compressed=path.suffix == ".tsz")
     except InputError as error:
-        raise damaged(folder, error) from error
+        raise damaged(folder, f"{path.name} is missing or cannot be read") from error
