@@ -30,11 +30,12 @@ from argsample.model.model import Evidence, Model
 from argsample.model.sites import Phasing
 
 GROWTH = 1.5  # of the sample, between stages
+SHARE = 0.6  # of an ordinary round's sweeps
 THRIFT = 1.0  # as in sweeps.py: a new sample's faults lie low
 ADDING_CANDIDATES = 3  # times the usual number: a new sample has no events of its own to offer
-COOLING = 0.2  # on the recombination rate
+COOLING = 0.12  # on the recombination rate
 # The chance of a repeat mutation between a pair, at least, while adding samples and while sweeping
-ADDING_LENIENCY, LENIENCY = 0.012, 0.003
+ADDING_LENIENCY, LENIENCY = 0.03, 0.003
 LEARNING_STAGES = 3  # more at full size, when something is learned
 PHASING_STRENGTHS = np.linspace(13, 35, 40)  # of unphased calls, in the stages at full size
 
@@ -94,7 +95,7 @@ def _stages(targets: Sequence[Target]) -> Iterator[Stage]:
         sizes += [sizes[-1]] * LEARNING_STAGES
     yield from (Stage(size, PHASING_STRENGTHS[0], 1, learns) for size in sizes)
     if any(target.model.evidence.sites.phasing for target in targets):
-        yield from (Stage(sizes[-1], strength, 2, False) for strength in PHASING_STRENGTHS)
+        yield from (Stage(sizes[-1], strength, 3, False) for strength in PHASING_STRENGTHS)
 
 
 def _blank_blocks(state: State) -> list[ARG]:
@@ -135,7 +136,7 @@ def _grow(evidence: Evidence, growth: Growth) -> Outcome:
         arg = block.arg
     model = _tempered(model, 1 if stage.learns else COOLING, LENIENCY)
     for _ in range(stage.rounds):
-        levels = draw_levels(sweep_rates(model, THRIFT), rng)
+        levels = draw_levels(SHARE * sweep_rates(model, THRIFT), rng)
         model, arg = sweep_levels(model, arg, levels, rng, (False, False))
     calls = None if growth.piece.calls is None else _rephased(growth.piece.calls, model, growth.haplotypes)
     return Outcome(arg, calls, survey(model, arg, np.empty(0), kernel_seed(rng), False))
