@@ -27,7 +27,7 @@ from argsample.mcmc.target import FIRST_ARG, State, Target, kernel_seed
 from argsample.mcmc.workers import Workers
 from argsample.model.arg import ARG
 from argsample.model.model import Evidence, Model
-from argsample.model.sites import Phasing
+from argsample.model.sites import CERTAIN, Phasing
 
 GROWTH = 1.5  # of the sample, between stages
 SHARE = 0.6  # of an ordinary round's sweeps
@@ -36,7 +36,7 @@ ADDING_CANDIDATES = 3  # times the usual number: a new sample has no events of i
 COOLING = 0.12  # on the recombination rate
 # The chance of a repeat mutation between a pair, at least, while adding samples and while sweeping
 ADDING_LENIENCY, LENIENCY = 0.03, 0.003
-LEARNING_STAGES = 3  # more at full size, when something is learned
+LEARNING_STAGES = 5  # more at full size, when something is learned
 PHASING_STRENGTHS = np.linspace(13, 35, 40)  # of unphased calls, in the stages at full size
 
 
@@ -96,6 +96,8 @@ def _stages(targets: Sequence[Target]) -> Iterator[Stage]:
     yield from (Stage(size, PHASING_STRENGTHS[0], 1, learns) for size in sizes)
     if any(target.model.evidence.sites.phasing for target in targets):
         yield from (Stage(sizes[-1], strength, 3, False) for strength in PHASING_STRENGTHS)
+        if learns:  # weak calls hid much of the recombination
+            yield from [Stage(sizes[-1], CERTAIN, 6, True)] * (2 * LEARNING_STAGES)
 
 
 def _blank_blocks(state: State) -> list[ARG]:
