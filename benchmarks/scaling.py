@@ -1,6 +1,6 @@
 """How cost grows with samples, length and threads: python -m benchmarks.scaling [NAME ...]
 
-Run it on an idle machine: `thousand` and `threads` measure wall time.
+Run it on an idle machine: `thousand`, `chromosome` and `threads` measure wall time.
 """
 
 import tempfile
@@ -92,11 +92,11 @@ def print_run(label: str, data: Simulation, **keywords: Any) -> Cost:
 
 def thousand(options: Namespace, seed: int) -> None:
     print_header("haplotypes over 200 kb", "cost", "run", "log_crps", "cover90")
-    print_run("1,000", Simulation.of(options, seed, 1000, 200_000), threads=2, time_limit=90)
+    print_run("1,000", Simulation.of(options, seed, 1000, 200_000), threads=2)
 
 
 def length(options: Namespace, seed: int) -> None:
-    """The schedule is fixed and short. For a default run, set burn_in, thin and draws to None."""
+    """The schedule is fixed and short."""
     print_header("Mb of 50 haplotypes", "cost", "run", "log_crps", "cover90")
     short, long = (
         print_run(
@@ -115,9 +115,16 @@ def length(options: Namespace, seed: int) -> None:
     )
 
 
+def chromosome(options: Namespace, seed: int) -> None:
+    print_header("Mb of 50 haplotypes", "cost", "run", "log_crps", "cover90")
+    print_run(
+        f"{50 * options.scale:g}", Simulation.of(options, seed, 50, 50_000_000, **HUMAN_RATES), threads=2
+    )
+
+
 def threads(options: Namespace, seed: int) -> None:
     print_header("threads on one chain", "cost", "run", "log_crps", "cover90")
-    data = Simulation.of(options, seed, 50, 10_000_000, **HUMAN_RATES)
+    data = Simulation.of(options, seed, 50, 25_000_000, **HUMAN_RATES)
     one, two = (
         print_run(str(count), data, threads=count, chains=1, burn_in=20, thin=3, draws=10) for count in (1, 2)
     )
@@ -157,7 +164,7 @@ def seams(options: Namespace, seed: int) -> None:
     print(f"\n{cost}; {verdict(posterior)}.")
 
 
-PARTS = {part.__name__: part for part in (haplotypes, thousand, length, threads, seams)}
+PARTS = {part.__name__: part for part in (haplotypes, thousand, length, chromosome, threads, seams)}
 
 
 def main() -> None:

@@ -223,6 +223,6 @@ CASES = {
         8000,
     ),
     "rounds, with sets across cuts": Case(
-        tiny(HETEROZYGOUS, rate=5e-5, phasing=SETS), faster_sites, by_rounds, 3000
+        with_errors(tiny(HETEROZYGOUS, rate=1e-4, phasing=SETS), 12), faster_sites, by_rounds, 3000
     ),
 }

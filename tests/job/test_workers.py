@@ -19,7 +19,7 @@ LEARNED = {"population_size": None, "recombination_rate": None}
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     """Only the process that cuts the blocks reads these."""
-    monkeypatch.setattr(rounds, "block_events", lambda model: 15)
+    monkeypatch.setattr(rounds, "block_events", lambda model: 10)
     monkeypatch.setattr(remote, "TILE_CALLS", 100)
 
 
