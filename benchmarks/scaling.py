@@ -8,6 +8,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,22 @@ def haplotypes(options: Namespace, seed: int) -> None:
         print_row(count, *seconds[-1])
     if len(seconds) > 1:
         print_row("fitted exponent", *np.polyfit(np.log(options.haplotypes), np.log(seconds), 1)[0])
+
+
+def kernel(options: Namespace, seed: int) -> None:
+    """A state update is one state at one event or site, whether or not the kernel has to touch it."""
+    print_header("what", "ns a step", "billions of updates a second")
+    for count in (50, 1000):
+        data = Simulation.of(options, seed, count, 200_000)
+        chain = argsample.start_chain(data.folder / VCF, **data.settings)
+        seconds_each(chain.round, 4 * WARM_ROUNDS)
+        steps = count * (len(chain.arg.events) + len(chain.model.evidence.sites.positions))
+        each = seconds_each(chain.sweep, 3000 // count) / steps
+        print_row(f"level-0 sweep of {count}", 1e9 * each, chain.model.lineages[1:].sum() / each / 1e9)
+    for cache, floats in (("first", 10_000), ("second", 150_000)):
+        rows = (np.ones(size, np.float32) for size in (1, floats))
+        call, whole = (seconds_each(partial(np.multiply, row, np.float32(1), row), 20_000) for row in rows)
+        print_row(f"NumPy scaling an array in the {cache} cache", "", floats / (whole - call) / 1e9)
 
 
 def seconds_each(move: Callable[[], object], repeats: int) -> float:
@@ -164,7 +181,7 @@ def seams(options: Namespace, seed: int) -> None:
     print(f"\n{cost}; {verdict(posterior)}.")
 
 
-PARTS = {part.__name__: part for part in (haplotypes, thousand, length, chromosome, threads, seams)}
+PARTS = {part.__name__: part for part in (haplotypes, kernel, thousand, length, chromosome, threads, seams)}
 
 
 def main() -> None:

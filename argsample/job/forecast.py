@@ -39,7 +39,7 @@ def forecast(models: Sequence[Model], chains: int, threads: int) -> Forecast:
     scratch = max(_scratch_bytes(model) for model in models)
     return Forecast(
         events,
-        chains * sum(_seconds_per_round(model) for model in models),
+        chains * sum(seconds_per_round(model) for model in models),
         BYTES_AT_START + calls + chains * events * BYTES_PER_EVENT + threads * scratch,
     )
 
@@ -58,7 +58,7 @@ def check_limits(models: Sequence[Model], cost: Forecast) -> None:
         )
 
 
-def _seconds_per_round(model: Model) -> float:
+def seconds_per_round(model: Model) -> float:
     rates, lineages = sweep_rates(model), model.lineages[:-1]
     sites = model.evidence.sites
     above = np.cumsum((np.diff(model.grid.times) * np.minimum(lineages, 2 * (lineages - 1)).clip(0))[::-1])[

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from argsample.job.forecast import Forecast, check_limits, forecast
+from argsample.job.forecast import Forecast, check_limits, forecast, seconds_per_round
 from argsample.job.options import Options
 from argsample.job.plan import Contig, plan_contigs
 from argsample.job.resuming import fingerprints
@@ -32,10 +33,10 @@ class Job:
     threads: int
     cost: Forecast
 
-    @property
-    def cap(self) -> int:
+    def cap(self, states: Sequence[State] = ()) -> int:
         """The round at which a schedule that follows the traces stops waiting for convergence."""
-        return round_cap(self.cost.seconds_per_round) + (self.wishes.burn_in or 0)
+        seconds = sum(seconds_per_round(state.model) for state in states) or self.cost.seconds_per_round
+        return round_cap(seconds) + (self.wishes.burn_in or 0)
 
     def blank_states(self) -> list[State]:
         assert self.options.seed is not None

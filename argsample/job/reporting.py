@@ -32,9 +32,9 @@ def describe(job: Job) -> Iterator[str]:
     )
     rounds = (wishes.burn_in or 0) + (wishes.thin or 1) * wishes.per_chain
     if wishes.thin is None:
-        rounds = max(rounds, job.cap)
+        rounds = max(rounds, job.cap())
     elif wishes.burn_in is None:
-        rounds += int(BURN_IN_SHARE * job.cap)
+        rounds += int(BURN_IN_SHARE * job.cap())
     bound = "up to " if None in (wishes.burn_in, wishes.thin) else ""
     length = f"{bound}{rounds:,} rounds ({rounds * cost.seconds_per_round / 60:,.1f} CPU minutes)"
     if job.options.time_limit is not None:
@@ -92,7 +92,7 @@ def progress_display(
                 due = time.monotonic() + LOG_SECONDS
                 total = expected_rounds(progress)
                 logger.info(
-                    "%s%s.", _status(progress), f"; about {total:,} rounds are planned" if total else ""
+                    "%s%s.", _status(progress), f"; at least {total:,} rounds are planned" if total else ""
                 )
 
         yield log

@@ -67,7 +67,7 @@ def _store(output: str | os.PathLike[str] | None, resume: bool) -> AbstractConte
 def _scheduler(job: Job, driver: Driver, started: float, waited: float) -> Scheduler:
     """`waited` is the time lost to other processes so far. On a busy computer the closing is slower too."""
     if job.options.time_limit is None:
-        return ByTraces(job.wishes, job.cap)
+        return ByTraces(job.wishes, lambda: job.cap(driver.standing.states))
     draw_seconds = job.wishes.chains * driver.time_one_draw()
     deadline = started + job.options.time_limit - min(max(waited, 0), 3 * CLOSING_SECONDS)
     rounds = driver.standing.progress.rounds

@@ -96,12 +96,12 @@ class ByTraces:
     as many as were asked for, every other one is dropped."""
 
     wishes: Wishes
-    cap: int
+    cap: Callable[[], int]  # follows the cost of a round, which a learned rate can change manyfold
 
     def expected_rounds(self, progress: Progress) -> int | None:
         if progress.burn_in is None:
             return None
-        return max(self.wishes.last_round(progress), min(progress.next_check, self.cap) if self.open else 0)
+        return max(self.wishes.last_round(progress), progress.next_check if self.open else 0)
 
     @property
     def open(self) -> bool:
@@ -117,7 +117,7 @@ class ByTraces:
             return progress
         if not self.open:
             return finish(progress, self.wishes)
-        capped = progress.rounds >= self.cap
+        capped = progress.rounds >= self.cap()
         if capped or (due and progress.draws[0][-1] == progress.rounds):
             progress, converged = self._judge(checked, traces)
             if self.wishes.met_by(progress) and (converged or capped):
@@ -130,11 +130,11 @@ class ByTraces:
     def _end_burn_in(self, progress: Progress, traces: Traces) -> Progress:
         half = progress.rounds // 2
         ess = max(self._mixing(traces(half))[0], _lone_ess(traces(half)))
-        if ess < SETTLED_ESS and progress.rounds < BURN_IN_SHARE * self.cap:
+        if ess < SETTLED_ESS and progress.rounds < BURN_IN_SHARE * self.cap():
             return progress
         # So short a trace says little, and thinning can only grow, so it starts well under the estimate.
         needed = ESS_LIMIT / max(ess, 1) * (progress.rounds - half) / 4
-        thin = min(needed, self.cap - progress.rounds) // self.wishes.per_chain
+        thin = min(needed, self.cap() - progress.rounds) // self.wishes.per_chain
         return replace(progress, burn_in=progress.rounds, thin=self.wishes.thin or max(int(thin), 1))
 
     def _judge(self, progress: Progress, traces: Traces) -> tuple[Progress, bool]:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import msprime
@@ -12,6 +13,8 @@ import tskit
 import argsample
 from argsample import InputError
 from argsample.inputs import Region
+from argsample.job.options import Options
+from argsample.job.preparation import prepare
 from argsample.kernels.check import first_fault
 from tests.inputs.builders import simulate
 from tests.job.builders import MODEL, assert_same_draws, load_draw_files, places, short_run, write_vcf
@@ -163,3 +166,10 @@ def test_a_run_starts_from_trees_with_polytomies():
         draw = short_run(TREES, initial=initial)[0]
         assert letters(draw) == letters(TREES)
         assert max(tree.num_children_array[:-1].max() for tree in draw.trees()) == 2
+
+
+def test_the_cap_follows_a_learned_rate():
+    job = prepare(Options(argsample.simulate(haplotypes=20, seed=1), mutation_rate=2e-8, seed=1))
+    states = job.blank_states()
+    faster = [replace(s, model=replace(s.model, recombination=s.model.recombination * 50)) for s in states]
+    assert job.cap() == job.cap(states) > 5 * job.cap(faster)

@@ -39,7 +39,7 @@ def follow(scheduler, wishes, values=None):
 
 def by_traces(values, draws=20, burn_in=None, thin=None):
     wishes = Wishes(draws, len(values), burn_in, thin)
-    return follow(ByTraces(wishes, CAP), wishes, values)
+    return follow(ByTraces(wishes, lambda: CAP), wishes, values)
 
 
 def test_slower_chains_get_more_thinning_and_stop_converged():
@@ -103,7 +103,7 @@ def test_a_timed_schedule_ends_in_time_and_can_be_repeated(limit, slowing, draws
     progress, end = by_clock(limit, Wishes(draws, 2, burn_in, thin), lambda n: 0.01 * (1 + slowing * n))
     assert end <= limit
     again = Wishes(progress.num_draws, 2, progress.burn_in, progress.thin)
-    assert follow(ByTraces(again, CAP), again).draws == progress.draws
+    assert follow(ByTraces(again, lambda: CAP), again).draws == progress.draws
 
 
 @pytest.mark.parametrize("burn_in", [None, 0, 200])
