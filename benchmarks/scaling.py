@@ -87,10 +87,9 @@ def kernel(options: Namespace, seed: int) -> None:
         steps = count * (len(chain.arg.events) + len(chain.model.evidence.sites.positions))
         each = seconds_each(chain.sweep, 3000 // count) / steps
         print_row(f"level-0 sweep of {count}", 1e9 * each, chain.model.lineages[1:].sum() / each / 1e9)
-    for cache, floats in (("first", 10_000), ("second", 150_000)):
-        rows = (np.ones(size, np.float32) for size in (1, floats))
-        call, whole = (seconds_each(partial(np.multiply, row, np.float32(1), row), 20_000) for row in rows)
-        print_row(f"NumPy scaling an array in the {cache} cache", "", floats / (whole - call) / 1e9)
+    row = np.ones(150_000, np.float32)
+    each = seconds_each(partial(np.multiply, row, np.float32(1), row), 20_000)
+    print_row("NumPy scaling 600 kB in place", "", len(row) / each / 1e9)
 
 
 def seconds_each(move: Callable[[], object], repeats: int) -> float:
