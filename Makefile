@@ -20,7 +20,7 @@ test: dev
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter argsample/%,$(KERNEL_SOURCES))
+	PATH="$(BIN):$$PATH" cython-lint $(filter argsample/%,$(KERNEL_SOURCES))
 	$(BIN)/mypy
 
 clean:
