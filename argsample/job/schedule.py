@@ -129,7 +129,8 @@ class ByTraces:
 
     def _end_burn_in(self, progress: Progress, traces: Traces) -> Progress:
         half = progress.rounds // 2
-        ess = max(self._mixing(traces(half))[0], _lone_ess(traces(half)))
+        second_half = traces(half)
+        ess = max(min(assess(trace).least_ess for trace in second_half), _lone_ess(second_half))
         if ess < SETTLED_ESS and progress.rounds < BURN_IN_SHARE * self.cap():
             return progress
         # So short a trace says little, and thinning can only grow, so it starts well under the estimate.

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from argsample.mcmc.bridges import join_blocks
 from argsample.mcmc.first_phase import by_majority, first_phase
 from argsample.mcmc.learning import learn
 from argsample.mcmc.phase import swapped
-from argsample.mcmc.rounds import Outcome, Piece, choose_cuts, gather
+from argsample.mcmc.rounds import Outcome, Piece, choose_cuts, gather, map_blocks
 from argsample.mcmc.sweeps import draw_levels, intensity, sweep_levels, sweep_rates
 from argsample.mcmc.target import FIRST_ARG, State, Target, kernel_seed
 from argsample.mcmc.workers import Workers
@@ -74,12 +74,10 @@ def build(states: Sequence[State], workers: Workers) -> list[State]:
     blocks = [_blank_blocks(state) for state in states]
     for number, stage in enumerate(_stages([state.target for state in states])):
         jobs = [
-            (state.target.model.evidence, Growth(Piece.of(state, arg, rng), order[: stage.size], stage))
+            [Growth(Piece.of(state, arg, rng), order[: stage.size], stage) for arg in args]
             for state, args, order, rng in zip(states, blocks, orders, rngs, strict=True)
-            for arg in args
         ]
-        outcomes = iter(workers.map(_grow, jobs))
-        own = [list(islice(outcomes, len(args))) for args in blocks]
+        own = map_blocks(_grow, states, jobs, workers)
         blocks = [[outcome.arg for outcome in outcomes] for outcomes in own]
         measured = list(map(gather, states, own))
         states = learn(measured, number, rush=True) if stage.learns else [item.state for item in measured]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -14,7 +14,7 @@ from argsample.kernels.survey import survey
 from argsample.mcmc.learning import learn
 from argsample.mcmc.sweeps import draw_levels, sweep_levels, sweep_rates
 from argsample.mcmc.target import ROUND, Measured, State, kernel_seed
-from argsample.mcmc.workers import Workers
+from argsample.mcmc.workers import J, Workers
 from argsample.model.arg import ARG
 from argsample.model.grid import Grid
 from argsample.model.model import Evidence, Model
@@ -90,6 +90,18 @@ def resample_block(evidence: Evidence, piece: Piece) -> Outcome:
     return Outcome(arg, None if piece.calls is None else model.evidence.sites.calls, statistics)
 
 
+def map_blocks(
+    function: Callable[[Evidence, J], Outcome],
+    states: Sequence[State],
+    jobs: Sequence[Sequence[J]],
+    workers: Workers,
+) -> list[list[Outcome]]:
+    """Runs all the states' jobs side by side. Jobs and outcomes are by state, then by block."""
+    flat = [(s.target.model.evidence, job) for s, own in zip(states, jobs, strict=True) for job in own]
+    outcomes = iter(workers.map(function, flat))
+    return [list(islice(outcomes, len(own))) for own in jobs]
+
+
 def gather(state: State, outcomes: Sequence[Outcome]) -> Measured:
     model = state.model
     if model.evidence.sites.phasing is not None:
@@ -107,7 +119,5 @@ def run_round(states: Sequence[State], number: int, workers: Workers) -> tuple[l
         rng = state.generator(ROUND, number)
         args = split(state.model, state.arg, choose_cuts(state.model, rng.random()))
         pieces.append([Piece.of(state, arg, rng) for arg in args])
-    jobs = [(s.target.model.evidence, piece) for s, own in zip(states, pieces, strict=True) for piece in own]
-    outcomes = iter(workers.map(resample_block, jobs))
-    measured = [gather(s, list(islice(outcomes, len(own)))) for s, own in zip(states, pieces, strict=True)]
+    measured = list(map(gather, states, map_blocks(resample_block, states, pieces, workers)))
     return measured, learn(measured, number)

@@ -20,7 +20,7 @@ PHASE_SWEEPS = 0.5  # of level 0, at least: only there does a thread see its own
 # Candidates for each unit of exposure: a share of the mean pair time, and a multiple of the thread's length.
 CANDIDATE_FLOOR = 0.5
 CANDIDATE_FACTOR = 1.0
-CROWD = 30
+CROWD = 30  # lineages, above which the floor falls
 
 
 def intensity(model: Model, level: int = 0) -> tuple[float, float]:
