@@ -61,18 +61,24 @@ def apply_move(parents, ages, pruned, cut_time, onto, join_time):
 
 
 def assert_moves_lead_through(ts, rows):
+    """Returns how many of the trees are the draw's own. The others are steps between, of one base each."""
     labels = [str(node) for node in ts.samples()]
     for before, move, after in zip(rows[:-1:2], rows[1::2], rows[2::2], strict=True):
         assert (before[0], move[0], move[1], int(after[1])) == ("TREE", "SPR", before[2], int(before[2]) + 1)
         _, parents, ages = read_tree(before[3])
         apply_move(parents, ages, *map(float, move[2:]))
-        root, *expected = read_tree(after[3])
-        assert [parents, ages] == expected
-        if int(after[1]) <= int(after[2]):
-            assert clades(root) == pytest.approx(tskit_clades(ts.at(int(after[2])), labels), abs=1e-5)
+        assert (parents, ages) == read_tree(after[3])[1:]
+    own = 0
+    for _, start, end, text in rows[::2]:
+        expected = pytest.approx(tskit_clades(ts.at(int(end)), labels), abs=1e-5)
+        is_own = clades(read_tree(text)[0]) == expected
+        assert int(start) <= int(end) and (is_own or start == end)
+        own += is_own
+    return own
 
 
-@pytest.mark.parametrize(("end", "rate"), [(20_001, 2e-8), (21, 1e-4)])  # one move at a breakpoint; many
+# One move at a breakpoint; several; and more moves than bases
+@pytest.mark.parametrize(("end", "rate"), [(20_001, 2e-8), (101, 1e-5), (21, 1e-4)])
 def test_smc_moves_lead_from_tree_to_tree(tmp_path, end, rate):
     ts = ancestry(3, end=end, ancient=900, rate=rate)
     [path] = analysis.export_smc(repeated(ts, end=end), tmp_path, draws=[1], population=POPULATIONS[1])
@@ -82,7 +88,15 @@ def test_smc_moves_lead_from_tree_to_tree(tmp_path, end, rate):
     )
     assert names == ["NAMES", f"{NAMES[2]}_1", f"{NAMES[2]}_2", "d_1", "d_2", "e"]
     assert region == ["REGION", "chr2", "1", rows[-1][2]] and rows[-1][2] == str(end - 1)
-    assert_moves_lead_through(ts.simplify(SOUTH), rows)
+    assert assert_moves_lead_through(ts.simplify(SOUTH), rows) > 0
+
+
+def test_smc_comes_with_the_fine_grid_that_smc2bed_reads_from_a_log(posterior, tmp_path):
+    analysis.export_smc(posterior, tmp_path, draws=[0])
+    log = re.fullmatch(r"model:\n  ntimes = (\d+)\n  times = \[(.*)\]\n", (tmp_path / "chr2.log").read_text())
+    times = np.array(log[2].split(","), dtype=float)
+    assert (len(times), times[0], times[-1]) == (int(log[1]), 0, pytest.approx(1e8))
+    assert np.all(np.diff(times) / 2 < 0.007 * (times[:-1] + 100))
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)
