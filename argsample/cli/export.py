@@ -55,7 +55,7 @@ def command(context: click.Context, run: Path) -> None:
 @_folder_option
 @click.pass_obj
 def clues(run: Path, output: Path | None, **given: Any) -> None:
-    """CLUES2's times files and .coal file, from a run made with --no-local-scale."""
+    """CLUES2's times files and .coal file."""
     from argsample.analysis import export_clues
 
     with opened(run, given) as posterior:

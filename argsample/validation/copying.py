@@ -7,12 +7,12 @@ from numbers import Integral
 
 import numpy as np
 
+from argsample.analysis.sampler_model import mean_history
 from argsample.analysis.stretches import stretches_of
 from argsample.data import Samples, Steps
 from argsample.errors import InputError
 from argsample.inputs import intervals
 from argsample.runs.posterior import ContigResult, Posterior
-from argsample.runs.trace import Trace
 from argsample.validation.design import (
     LAST_POSITION,
     LENGTH,
@@ -46,10 +46,8 @@ def design_like(
     if not visible.values.any():
         raise InputError(f"No base of {stretch} is callable in the run. Choose another region.")
     if region is None:
-        start, length = (
-            int(visible.edges[np.argmax(visible.values > 0)]),
-            LENGTH if length is None else length,
-        )
+        start = int(visible.edges[np.argmax(visible.values > 0)])
+        length = LENGTH if length is None else length
     if length is not None:
         check_range("length", length, Integral, 2, LAST_POSITION)
         end = min(end, start + length)
@@ -57,10 +55,16 @@ def design_like(
     # Where SNPs were discarded, those that were kept arose at a lower rate.
     kept = replace(visible, values=np.where(visible.values > 0, visible.values, 1))
     return Design(
-        *(result.contig, start, end, _samples(result), graph_of(_mean_history(result.trace))),
-        _on_whole_bases(result.mutation_rate.over(start, end) * kept),
-        _on_whole_bases(result.recombination_rate.over(start, end)),
-        *(model, gene_conversion_rate, tract_length),
+        contig=result.contig,
+        start=start,
+        end=end,
+        samples=_samples(result),
+        graph=graph_of(mean_history(result.trace)),
+        mutation_rate=_on_whole_bases(result.mutation_rate.over(start, end) * kept),
+        recombination_rate=_on_whole_bases(result.recombination_rate.over(start, end)),
+        model=model,
+        gene_conversion_rate=gene_conversion_rate,
+        tract_length=tract_length,
         uncalled=visible.edges[intervals.runs(visible.values == 0)],
     )
 
@@ -70,13 +74,6 @@ def _samples(result: ContigResult) -> Samples:
     _, first, ploidy = np.unique(ts.nodes_individual[ts.samples()], return_index=True, return_counts=True)
     names = tuple(f"s{index}" for index in range(len(ploidy)))
     return Samples(names, ploidy, (POPULATION,) * len(names), ts.nodes_time[first])
-
-
-def _mean_history(trace: Trace) -> Steps:
-    """Harmonic, which averages the rate of coalescence."""
-    starts = trace.size_times[:, trace.burn_in :].mean(axis=(0, 1), dtype=float)
-    sizes = 1 / (1 / trace.sizes[:, trace.burn_in :]).mean(axis=(0, 1), dtype=float)
-    return Steps(np.append(starts, 2 * starts[-1] + 1), sizes)
 
 
 def _on_whole_bases(rates: Steps) -> Steps:

@@ -85,10 +85,16 @@ def make_design(
         graph = as_graph(demography, name).in_generations()
     span = _Span(contig, start, end)
     return Design(
-        *(contig, start, end, _samples(haplotypes, graph, sampled_demes), graph),
-        span.rates(mutation_map or mutation_rate, read_mutation_map),
-        span.rates(recombination_map or recombination_rate, read_recombination_map),
-        *(model, gene_conversion_rate, tract_length),
+        contig=contig,
+        start=start,
+        end=end,
+        samples=_samples(haplotypes, graph, sampled_demes),
+        graph=graph,
+        mutation_rate=span.rates(mutation_map or mutation_rate, read_mutation_map),
+        recombination_rate=span.rates(recombination_map or recombination_rate, read_recombination_map),
+        model=model,
+        gene_conversion_rate=gene_conversion_rate,
+        tract_length=tract_length,
     )
 
 

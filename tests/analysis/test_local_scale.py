@@ -11,10 +11,10 @@ import argsample
 from argsample.analysis.tree_changes import tree_changes
 from argsample.data import Steps
 from argsample.mcmc.tree_sequences import Writer
-from tests.analysis.simulated import RATE, repeated
+from tests.analysis.simulated import RATE, make_result, posterior_of, repeated
 from tests.analysis.test_tree_exports import assert_moves_lead_through, clades, tskit_clades
 
-END = 60_001
+MIDDLE, END = 30_000, 60_001
 NAMES = [f"{name}_{copy}" for name in "abcd" for copy in (1, 2)]
 
 
@@ -47,7 +47,7 @@ def test_a_change_of_scale_is_no_recombination(draws, scaled, nodes):
     changes = plain.breakpoints(as_array=True)[2:-1]
     assert tree_changes(ours).tolist() == changes.tolist()
     table = argsample.recombination_rates(scaled, samples=[NAMES[node] for node in nodes], window=END)
-    exposure = sum(tree.span * tree.total_branch_length for tree in ours.trees())
+    exposure = sum(t.span * (t.total_branch_length - 2 / 3 * t.time(t.root)) for t in ours.aslist()[1:])
     assert table["mean"] * exposure == pytest.approx([len(changes)])
 
 
@@ -84,7 +84,35 @@ def test_summaries_equal_tskit(scaled):
     assert all(ages["branch_lower"] <= ages["mean"]) and all(ages["mean"] <= ages["branch_upper"])
 
 
-def test_clues_refuses_a_run_that_had_a_local_scale(scaled, tmp_path):
-    with pytest.raises(argsample.InputError, match="with --no-local-scale"):
-        argsample.export_clues(replace(scaled, settings={"local_scale": True}), tmp_path / "out", region="2")
+def with_scales(ts, *factors):
+    """A posterior with a draw for each factor, which holds from MIDDLE on."""
+    draws = []
+    for factor in factors:
+        tables = ts.dump_tables()
+        tables.metadata |= {"local_scale": {"edges": [1, MIDDLE, END], "factors": [1, factor]}}
+        draws.append(tables.tree_sequence())
+    alleles = repeated(ts).result.alleles
+    return replace(posterior_of(make_result(draws, end=END, alleles=alleles)), settings={"local_scale": True})
+
+
+def test_clues_takes_only_the_draws_whose_scale_is_one_at_the_site(draws, tmp_path):
+    plain = argsample.export_clues(with_scales(draws[1], 1), tmp_path / "plain", region="2")
+    table = argsample.export_clues(with_scales(draws[1], 1, 0.5, 1), tmp_path / "mixed", region="2")
+    assert set(table["draws"]) >= {2, 3}
+    assert list(table["draws"]) == list(plain["draws"] * np.where(table["position"] < MIDDLE, 3, 2))
+
+
+def test_clues_refuses_only_a_locus_that_is_mostly_rescaled(draws, tmp_path):
+    posterior = with_scales(draws[1], 1, 0.5, 2)
+    with pytest.raises(argsample.InputError, match=r"in 2 of 3 draws.*with --no-local-scale"):
+        argsample.export_clues(posterior, tmp_path / "out", region="2")
     assert not list(tmp_path.iterdir())
+    assert argsample.export_clues(posterior, tmp_path, region=f"2:1-{MIDDLE - 1}")["draws"].max() == 3
+
+
+def test_clues_refuses_draws_that_do_not_record_their_scale(draws, tmp_path):
+    tables = draws[0].dump_tables()
+    tables.metadata = {}
+    posterior = replace(repeated(tables.tree_sequence(), end=END), settings={"local_scale": True})
+    with pytest.raises(argsample.InputError, match=r"do not record.*with --no-local-scale"):
+        argsample.export_clues(posterior, tmp_path, region="2")

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from argsample import analysis
+from argsample import analysis, simulate
 from argsample.analysis import over_draws
-from argsample.analysis.summaries.tree_walk import STATISTICS, tree_statistics
+from argsample.analysis.tree_walk import STATISTICS, tree_statistics
 from argsample.errors import InputError
 from tests.analysis import twins
-from tests.analysis.simulated import NAMES, NORTH, POPULATIONS, RATE, SOUTH, ancestry, repeated
+from tests.analysis.simulated import NAMES, NORTH, POPULATIONS, RATE, SOUTH, repeated
 
 HAPLOTYPES = [f"{name}_{copy}" for name in NAMES[:4] for copy in (1, 2)] + ["e"]
 
@@ -86,21 +86,24 @@ def test_a_focal_group_keeps_only_its_own_pairs(posterior):
     np.testing.assert_array_equal(focal["mean"], everyone["mean"][everyone["second"] == "e"])
 
 
-def test_recombination_is_tree_changes_over_branch_length(posterior):
+def test_recombination_is_tree_changes_over_the_length_that_shows_them(posterior):
     table = analysis.recombination_rates(posterior, population=POPULATIONS[1], window=5000)
     edges = twins.edges_of(table)
     values = []
     for whole in posterior:
         ts = whole.simplify(SOUTH)
         changes, _ = np.histogram(list(ts.breakpoints())[2:-2], edges)
-        values.append(changes / 5000 / twins.window_means(ts, edges, lambda tree: tree.total_branch_length))
+        lengths = twins.window_means(ts, edges, lambda t: t.total_branch_length - 2 / 3 * t.time(t.root))
+        values.append(changes / 5000 / lengths)
     twins.assert_summarises(table, values)
     np.testing.assert_allclose(table["model_rate"], RATE)
 
 
-def test_recombination_of_many_haplotypes_is_near_the_true_rate():
-    certain = repeated(ancestry(1, end=300_001, diploids=(10, 10)), copies=1, end=300_001)
-    assert 0.75 < analysis.recombination_rates(certain, window=300_000)["mean"][0] / RATE < 1.05
+@pytest.mark.parametrize("haplotypes", [2, 10])
+def test_recombination_in_true_trees_is_the_true_rate(haplotypes):
+    truth = simulate(haplotypes=haplotypes, length=5_000_000, model="smc-prime", mutation_rate=1e-10, seed=1)
+    table = analysis.recombination_rates(repeated(truth, copies=1, end=5_000_001), window=5_000_000)
+    assert table["mean"] == pytest.approx([RATE], rel=0.07)
 
 
 @pytest.mark.parametrize("summary", [analysis.track, analysis.pair_times, analysis.allele_ages])

@@ -14,13 +14,18 @@ from argsample.analysis.exports.clues_times import SplitTree, split_tree, times_
 from argsample.analysis.files import file_name, staged, write_lines
 from argsample.analysis.haplotypes import Haplotypes, Names, restrict
 from argsample.analysis.over_draws import batches, gather
+from argsample.analysis.sampler_model import mean_history, recorded_scale
 from argsample.analysis.stretches import Stretch, only_stretch
 from argsample.analysis.table import Table
+from argsample.data import Steps
 from argsample.errors import InputError
 from argsample.runs.posterior import ContigResult, Posterior
-from argsample.runs.trace import Trace
 
 _OVERHEAD_OF_A_TREE = 50  # Python's objects, counted in floats
+_UNSCALE = (
+    "CLUES2 weighs draws against one neutral history, and would give a wrong selection coefficient. "
+    "Sample again, into a new folder, with --no-local-scale."
+)
 
 
 def export_clues(
@@ -37,13 +42,10 @@ def export_clues(
     Takes the sites at `positions`, or else all in `region`. A mapping gives each position's derived allele,
     which is otherwise the one that is least often ancestral. Draws in which its carriers are not a clade
     are left out. A site that CLUES2 cannot use has no file, and is an error if it was asked for by position.
-    A run that had a local time scale is refused.
+
+    CLUES2 takes the draws' prior to be the one history in the .coal file. That is so given a local time scale
+    of 1 at the site, so other draws are left out too. It is an error if they are more than half.
     """
-    if posterior.settings.get("local_scale"):
-        raise InputError(
-            "The run learned a local time scale. CLUES2 weighs draws against one neutral history, and would "
-            "give a wrong selection coefficient. Sample again, into a new folder, with --no-local-scale."
-        )
     stated = dict(positions) if isinstance(positions, Mapping) else dict.fromkeys(positions)
     if not stated and region is None:
         raise InputError(
@@ -53,6 +55,8 @@ def export_clues(
     result = stretch.result
     nodes = Haplotypes.of(result).choose(samples, population, fewest=3)
     sites = _sites(stretch, list(stated))
+    if posterior.settings.get("local_scale") and recorded_scale(result.draws[0].load()) is None:
+        raise InputError(f"The run learned a local time scale, which its draws do not record. {_UNSCALE}")
     with staged(Path(folder)) as stage:
         table = Table.stack(
             _write_sites(stage, result, SiteAlleles(result.alleles, sites[rows]), nodes, stated)
@@ -65,7 +69,7 @@ def export_clues(
                 "draws in which the derived one's carriers are a clade that leaves out two or more of the "
                 "haplotypes. Choose other sites or samples, or state the other allele as derived."
             )
-        write_lines(stage / f"{file_name(result.contig)}.coal", _coal_lines(result.trace))
+        write_lines(stage / f"{file_name(result.contig)}.coal", _coal_lines(mean_history(result.trace)))
         write_lines(stage / "sites.tsv", table.lines())
     return table
 
@@ -84,8 +88,8 @@ def _sites(stretch: Stretch, positions: list[int]) -> np.ndarray:
 
 def _derived_alleles(
     result: ContigResult, alleles: SiteAlleles, stated: list[str | None], positions: list[int]
-) -> tuple[list[str], np.ndarray]:
-    """Each site's derived allele, and the share of draws in which it is not ancestral."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The index of each site's derived allele, and the share of draws in which it is not ancestral."""
     ancestral = gather(result, alleles.ancestral)
     derived = (np.mean(ancestral == 0, axis=0) >= np.mean(ancestral == 1, axis=0)).astype(int)
     for row, (allele, listed) in enumerate(zip(stated, alleles.listed, strict=True)):
@@ -95,7 +99,7 @@ def _derived_alleles(
             raise InputError(
                 f"The site at {positions[row]} has no allele {allele}. It has {', '.join(listed)}."
             )
-    return alleles.states[np.arange(len(derived)), derived].tolist(), np.mean(ancestral != derived, axis=0)
+    return derived, np.mean(ancestral != derived, axis=0)
 
 
 def _write_sites(
@@ -103,19 +107,26 @@ def _write_sites(
 ) -> Table:
     positions = result.draws[0].load().sites_position[alleles.sites].astype(int).tolist()
     derived, chances = _derived_alleles(result, alleles, [stated.get(at) for at in positions], positions)
+    is_biallelic = np.array([len(listed) == 2 for listed in alleles.listed])
     trees: list[list[SplitTree]] = [[] for _ in positions]
-    frequencies = np.zeros(len(positions))
+    frequencies, rescaled = np.zeros((2, len(positions)))
     for whole in result:
+        is_rescaled = (recorded_scale(whole) or Steps.constant(1)).at(positions) != 1
+        rescaled += is_rescaled
         ts = restrict(whole, nodes)
-        is_modern = ts.nodes_time[: len(nodes)] == ts.nodes_time[: len(nodes)].min()
-        tree, variant = tskit.Tree(ts), tskit.Variant(ts)
-        for row, site in enumerate(alleles.sites):
-            variant.decode(site)
-            carries = np.array([allele == derived[row] for allele in variant.alleles])[variant.genotypes]
-            frequencies[row] += np.count_nonzero(carries & is_modern) / np.count_nonzero(is_modern)
+        carriers = alleles.calls(ts) == derived[:, None]
+        ages = ts.nodes_time[: len(nodes)]
+        frequencies += carriers[:, ages == ages.min()].mean(axis=1)
+        tree = tskit.Tree(ts)
+        for row in np.flatnonzero(is_biallelic & ~is_rescaled):
             tree.seek(positions[row])
-            if len(alleles.listed[row]) == 2 and (split := split_tree(tree, carries)):
+            if split := split_tree(tree, carriers[row]):
                 trees[row].append(split)
+    if rescaled.max() > len(result) / 2:
+        raise InputError(
+            f"At {result.contig}:{positions[rescaled.argmax()]} the local time scale differs from 1 in "
+            f"{rescaled.max():.0f} of {len(result)} draws, as it does in a sweep. {_UNSCALE}"
+        )
 
     trees = [_with_the_usual_ancient_tips(splits) for splits in trees]
     names = [f"{file_name(result.contig)}_{position}_times.txt" for position in positions]
@@ -125,7 +136,7 @@ def _write_sites(
     return Table.of(
         contig=result.contig,
         position=positions,
-        derived=derived,
+        derived=alleles.states[np.arange(len(derived)), derived],
         p_derived=chances,
         frequency=frequencies / len(result),
         draws=[len(splits) for splits in trees],
@@ -139,10 +150,9 @@ def _with_the_usual_ancient_tips(splits: list[SplitTree]) -> list[SplitTree]:
     return [split for split in splits if split.ancient_ages in usual]
 
 
-def _coal_lines(trace: Trace) -> Iterator[str]:
-    """The model's history, averaged after burn-in. CLUES2 reads 1 / rate as the haploid size, 2N."""
-    starts = trace.size_times[:, trace.burn_in :].mean(axis=(0, 1))
-    rates = (0.5 / trace.sizes[:, trace.burn_in :]).mean(axis=(0, 1))
+def _coal_lines(history: Steps) -> Iterator[str]:
+    """CLUES2 reads 1 / rate as the haploid size, 2N."""
+    starts, rates = history.edges[:-1], 0.5 / history.values
     # CLUES2 ignores the last rate, so one more epoch keeps the oldest real one.
     yield "argsample"
     yield " ".join(f"{time:.10g}" for time in [*starts, max(1e8, 2 * starts[-1])])

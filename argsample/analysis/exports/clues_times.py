@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +27,12 @@ def split_tree(tree: tskit.Tree, carries: np.ndarray) -> SplitTree | None:
     if not carries[clade[clade < num_tips]].all():
         return None
     times = tree.tree_sequence.nodes_time
-    derived = np.append(clade[clade >= num_tips], tree.parent(top))
-    nodes = tree.preorder()
-    ancestral = np.setdiff1d(nodes[nodes >= num_tips], derived, assume_unique=True)
-    ages = times[:num_tips]
-    first, second = (tuple(sorted(ages[side & (ages > 0)].tolist())) for side in (carries, ~carries))
-    return SplitTree(np.sort(times[derived]), np.sort(times[ancestral]), (first, second))
+    joins = np.sort(tree.preorder())[num_tips:]
+    is_derived = np.zeros(len(joins), dtype=bool)
+    is_derived[joins.searchsorted([*clade[clade >= num_tips].tolist(), tree.parent(top)])] = True
+    ancient = times[:num_tips].nonzero()[0].tolist()
+    first, second = (tuple(sorted(times[tip] for tip in ancient if carries[tip] == side)) for side in (1, 0))
+    return SplitTree(np.sort(times[joins[is_derived]]), np.sort(times[joins[~is_derived]]), (first, second))
 
 
 def times_lines(splits: list[SplitTree]) -> Iterator[str]:
@@ -44,5 +44,5 @@ def times_lines(splits: list[SplitTree]) -> Iterator[str]:
         yield _joined(split.ancestral.tolist(), ",")
 
 
-def _joined(times: Iterable[float], separator: str) -> str:
-    return separator.join(map("{:.10g}".format, times))
+def _joined(times: Sequence[float], separator: str) -> str:
+    return separator.join(["%.10g"] * len(times)) % tuple(times)

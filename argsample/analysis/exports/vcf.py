@@ -65,14 +65,14 @@ class _Individual:
     calls: np.ndarray
 
     def __post_init__(self) -> None:
-        self.unordered = np.sort(self.calls, axis=1)
+        self.genotypes = _without_phase(self.calls)
         is_diploid = self.calls.shape[1] == 2
         self.heterozygous = np.flatnonzero((self.calls[:, 0] != self.calls[:, -1]) & is_diploid)
         self.same_genotype = np.zeros(len(self.calls), dtype=np.int32)
         self.same_phase = np.zeros(len(self.heterozygous[1:]), dtype=np.int32)
 
     def compare(self, calls: np.ndarray) -> None:
-        same = (np.sort(calls, axis=1) == self.unordered).all(axis=1)
+        same = (_without_phase(calls) == self.genotypes).all(axis=0)
         self.same_genotype += same
         same = same[self.heterozygous]
         swapped = calls[self.heterozygous, 0] != self.calls[self.heterozygous, 0]
@@ -90,6 +90,14 @@ class _Individual:
             for *calls, genotype, phase in distinct.tolist()
         ]
         return np.array(texts, dtype=object)[which.ravel()]
+
+
+def _without_phase(calls: np.ndarray) -> np.ndarray:
+    """[ploidy, sites], sorted within each site. Sorting many rows of two is slow."""
+    first, last = calls[:, 0], calls[:, -1]
+    if calls.shape[1] <= 2:
+        return np.stack([np.minimum(first, last), np.maximum(first, last)])
+    return np.sort(calls, axis=1).T
 
 
 def _records(stretch: Stretch, groups: Groups, index: int, names: list[str]) -> Iterator[str]:

@@ -11,8 +11,8 @@ from argsample.analysis.alleles import SiteAlleles
 from argsample.analysis.haplotypes import Haplotypes, Names
 from argsample.analysis.over_draws import DEFAULT_INTERVAL, batches, check_interval, describe, ratio
 from argsample.analysis.stretches import stretches_of
-from argsample.analysis.summaries.tree_walk import tips_below_mutations
 from argsample.analysis.table import Table
+from argsample.analysis.tree_walk import tips_below_mutations
 from argsample.errors import InputError
 from argsample.runs.posterior import ContigResult, Posterior
 
@@ -46,17 +46,12 @@ def allele_ages(
 
 @dataclass(frozen=True, eq=False)
 class _Mutations:
-    """Those of one draw at a run of neighbouring sites."""
+    """Those of one draw at the sites of `alleles`."""
 
     ts: tskit.TreeSequence
     alleles: SiteAlleles
     ids: np.ndarray
     rows: np.ndarray  # of each mutation's site
-
-    @classmethod
-    def of(cls, ts: tskit.TreeSequence, alleles: SiteAlleles) -> _Mutations:
-        ids = np.arange(*np.searchsorted(ts.mutations_site, [alleles.sites[0], alleles.sites[-1] + 1]))
-        return cls(ts, alleles, ids, ts.mutations_site[ids] - alleles.sites[0])
 
     def oldest(self) -> np.ndarray:
         """[3, sites]: the mutation's time and its branch's two ends. NaN at a site without mutations."""
@@ -84,8 +79,12 @@ class _Mutations:
         counts = self.alleles.empty_tally()
         counts[np.arange(len(ancestral)), ancestral] = np.count_nonzero(chosen >= 0)
         tips = tips_below_mutations(self.ts, chosen, self.ids)
-        for states, change in ((self.ts.mutations_derived_state, 1), (self.ts.mutations_inherited_state, -1)):
-            np.add.at(counts, (self.rows, self.alleles.index(states[self.ids], self.rows)), change * tips)
+        derived = self.alleles.index(self.ts.mutations_derived_state[self.ids], self.rows)
+        parents = self.ts.mutations_parent[self.ids]
+        inherited = derived[self.ids.searchsorted(parents)]
+        inherited = np.where(parents == tskit.NULL, ancestral[self.rows], inherited)
+        np.add.at(counts, (self.rows, derived), tips)
+        np.subtract.at(counts, (self.rows, inherited), tips)
         return counts
 
 
@@ -98,7 +97,7 @@ def _table(result: ContigResult, alleles: SiteAlleles, chosen: np.ndarray, inter
     single = np.zeros(len(rows))
     varies = np.full(len(rows), num_chosen == len(chosen))  # without a choice of samples, no site is left out
     for draw, ts in enumerate(result):
-        mutations = _Mutations.of(ts, alleles)
+        mutations = _Mutations(ts, alleles, *alleles.mutations(ts))
         times = mutations.oldest()
         ages[draw] = times[0]
         branch_sums += np.nan_to_num(times[1:])

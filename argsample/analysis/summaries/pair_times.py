@@ -6,9 +6,9 @@ import numpy as np
 
 from argsample.analysis.haplotypes import Grouping, Haplotypes, Names, count_pairs, pairs_of
 from argsample.analysis.over_draws import DEFAULT_INTERVAL
-from argsample.analysis.summaries.tree_walk import pair_statistics
 from argsample.analysis.summaries.windowed import Quantity, windowed_table
 from argsample.analysis.table import Table
+from argsample.analysis.tree_walk import pair_statistics
 from argsample.runs.posterior import ContigResult, Posterior
 
 

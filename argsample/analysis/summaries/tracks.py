@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from argsample.analysis.haplotypes import Haplotypes, Names, unknown
 from argsample.analysis.over_draws import DEFAULT_INTERVAL
-from argsample.analysis.summaries.tree_walk import STATISTICS, tree_statistics
 from argsample.analysis.summaries.windowed import Quantity, windowed_table
 from argsample.analysis.table import Table
+from argsample.analysis.tree_walk import STATISTICS, tree_statistics
 from argsample.runs.posterior import ContigResult, Posterior
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
+from libc.stdint cimport int8_t
 
 STATISTICS = ("tmrca", "half-tmrca", "rth", "branch-length", "diversity", "clade")
 
@@ -171,6 +172,9 @@ cdef class PairTimes(Measure):
 
     cdef int count_side(self, Walk walk, Join *join, int side) noexcept:
         cdef int tip, group, found = 0
+        if self.columns.shape[0] == 1:  # one group, as by default: its tips need no counting
+            self.counts[side, 0] = join.bounds[side + 1] - join.bounds[side]
+            return 1
         for tip in range(join.bounds[side], join.bounds[side + 1]):
             group = walk.tips[tip]
             self.present[side, found] = group
@@ -238,3 +242,16 @@ def tips_below_mutations(ts, groups, mutations):
         walk.list_below(nodes[index])
         tips[index] = walk.num_tips
     return np.asarray(tips)
+
+
+def inherit_alleles(ts, mutations, const Py_ssize_t[::1] rows, const Py_ssize_t[::1] alleles, int8_t[:, ::1] calls):
+    """Gives each mutation's allele to the samples below it, in its row of `calls`. The mutations' ids ascend."""
+    cdef Walk walk = Walk(ts, np.arange(ts.num_samples, dtype=np.int32))
+    cdef const double[::1] positions = ts.sites_position[ts.mutations_site[mutations]]
+    cdef const int[::1] nodes = ts.mutations_node[mutations]
+    cdef Py_ssize_t index, tip
+    for index in range(nodes.shape[0]):
+        walk.seek(positions[index])
+        walk.list_below(nodes[index])
+        for tip in range(walk.num_tips):
+            calls[rows[index], walk.tips[tip]] = alleles[index]
