@@ -26,15 +26,19 @@ def write_file(path: str | Path, lines: Iterable[str]) -> Path:
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A place to write files, which move into `folder` only once all of them are complete."""
-    try:
-        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-        with tempfile.TemporaryDirectory(prefix=".argsample-", dir=nearest) as stage:
-            yield Path(stage)
-            folder.mkdir(parents=True, exist_ok=True)
-            for path in list(Path(stage).iterdir()):
-                path.replace(folder / path.name)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another output.") from error
+    with _explained(folder), tempfile.TemporaryDirectory(prefix=".argsample-", dir=_nearest(folder)) as stage:
+        yield Path(stage)
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in list(Path(stage).iterdir()):
+            path.replace(folder / path.name)
+
+
+def refuse_if_used(folder: Path) -> None:
+    """Also refuses a place that cannot be written, so that it fails before the work and not after it."""
+    with _explained(folder):
+        if folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} already exists and is not empty. Choose another output, or empty it.")
+        tempfile.TemporaryFile(dir=_nearest(folder)).close()
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -47,6 +51,18 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def file_name(text: str) -> str:
     """Percent-encoded, so that a contig's name cannot be read as a path."""
     return quote(text, safe="")
+
+
+def _nearest(folder: Path) -> Path:
+    return next(place for place in (folder, *folder.absolute().parents) if place.exists())
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another output.") from error
 
 
 def _bgzf_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,8 +1,8 @@
-"""Reducing a quantity over draws, in bounded memory."""
+"""Choosing draws, and reducing a quantity over them in bounded memory."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import tskit
@@ -12,6 +12,17 @@ from argsample.runs.posterior import ContigResult
 
 DEFAULT_INTERVAL = 0.9
 VALUES_IN_MEMORY = 20_000_000  # 160 MB
+
+
+def draw_indexes(result: ContigResult, draws: Sequence[int] | None) -> list[int]:
+    """Counted from 0, or from the end if negative. None means all."""
+    count = len(result)
+    if draws is None:
+        return list(range(count))
+    for index in draws:
+        if not -count <= index < count:
+            raise InputError(f"There is no draw {index}. Choose from 0 to {count - 1}.")
+    return list(dict.fromkeys(index % count for index in draws))
 
 
 def batches(num_rows: int, values_per_row: int) -> Iterator[slice]:
@@ -42,20 +53,23 @@ def describe(values: np.ndarray, interval: float) -> dict[str, np.ndarray]:
     values.sort(axis=0)
     known = ~np.isnan(values)
     counts = known.sum(axis=0)
-
-    def quantile(share: float) -> np.ndarray:
-        # The k-th of m draws lies at k / (m + 1). With numpy's default rule, a 90% interval from
-        # 100 draws would hold a further draw only 88% of the time.
-        rank = np.clip(share * (counts + 1), 1, np.maximum(counts, 1)) - 1
-        below, above = np.take_along_axis(values, np.stack([np.floor(rank), np.ceil(rank)]).astype(int), 0)
-        return below + (above - below) * (rank % 1)
-
     return {
         "mean": ratio(values.sum(axis=0, where=known), counts),
-        "median": quantile(0.5),
-        "lower": quantile((1 - interval) / 2),
-        "upper": quantile((1 + interval) / 2),
+        "median": quantile(values, counts, 0.5),
+        "lower": quantile(values, counts, (1 - interval) / 2),
+        "upper": quantile(values, counts, (1 + interval) / 2),
     }
+
+
+def quantile(ordered: np.ndarray, counts: np.ndarray, share: float) -> np.ndarray:
+    """Of the first `counts` values along the first axis, which is sorted.
+
+    The k-th of m draws lies at k / (m + 1). With numpy's default rule, a 90% interval from 100 draws would
+    hold a further draw only 88% of the time.
+    """
+    rank = np.clip(share * (counts + 1), 1, np.maximum(counts, 1)) - 1
+    below, above = np.take_along_axis(ordered, np.stack([np.floor(rank), np.ceil(rank)]).astype(int), 0)
+    return below + (above - below) * (rank % 1)
 
 
 def ratio(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray:

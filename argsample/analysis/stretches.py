@@ -5,7 +5,7 @@ Everything here is in tskit coordinates, where the base with VCF position POS is
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +41,16 @@ class Stretch:
     def sites(self, ts: tskit.TreeSequence) -> np.ndarray:
         """The ids of the sites inside."""
         return np.arange(*np.searchsorted(ts.sites_position, [self.left, self.right]))
+
+    def trees(self, ts: tskit.TreeSequence) -> Iterator[tuple[int, int, tskit.Tree]]:
+        """Each tree with the part [left, right) of the stretch that it covers. One Tree object is reused."""
+        tree = tskit.Tree(ts)
+        left = self.first_base
+        while left < self.right:
+            tree.seek(left)
+            right = min(int(tree.interval.right), self.right)
+            yield left, right, tree
+            left = right
 
     def __str__(self) -> str:
         return f"{self.result.contig}:{self.left}-{self.right - 1}"

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from argsample.analysis.diagnosis import diagnose
+from argsample.analysis.files import refuse_if_used
 from argsample.errors import InputError
 from argsample.inputs import read_demography
 from argsample.job.options import Options, flag
@@ -24,7 +25,7 @@ from argsample.validation.design import Design, check_range, make_design
 from argsample.validation.observations import Observations, write_inputs
 from argsample.validation.quantities import score_draws
 from argsample.validation.results import Validation
-from argsample.validation.simulation import rate_map, refuse_if_used, settle_seed, simulate_truth
+from argsample.validation.simulation import rate_map, settle_seed, simulate_truth
 
 REPLICATES = 5
 LEARNABLE = ("history", "recombination")

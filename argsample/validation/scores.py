@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from argsample.analysis.over_draws import quantile
+
 # Generations added before taking logs, since a megabase cannot resolve less; and the same for a count.
 TIME_OFFSET, COUNT_OFFSET = 100.0, 1.0
 RANK_BINS = 20
@@ -60,7 +62,7 @@ def score(truth: np.ndarray, sampled: np.ndarray, *, counts: bool = False) -> Sc
     def coverage(share: float) -> float:
         if counts:
             return float(np.mean(np.abs(quantiles - 0.5) <= share / 2))
-        low, high = _quantile(logs, (1 - share) / 2), _quantile(logs, (1 + share) / 2)
+        low, high = (quantile(logs.T, np.array([draws]), (1 + side * share) / 2) for side in (-1, 1))
         return float(np.mean((low <= true_logs[:, 0]) & (true_logs[:, 0] <= high)))
 
     return Score(
@@ -73,11 +75,3 @@ def score(truth: np.ndarray, sampled: np.ndarray, *, counts: bool = False) -> Sc
         sampled_mean=float(sampled.mean(dtype=float)),
         ranks=np.histogram(quantiles, RANK_BINS, (0, 1))[0] / len(logs),
     )
-
-
-def _quantile(ordered: np.ndarray, share: float) -> np.ndarray:
-    """The k-th of m draws lies at k / (m + 1), as in the summaries."""
-    draws = ordered.shape[1]
-    below, fraction = divmod(min(max(share * (draws + 1), 1), draws) - 1, 1)
-    low, high = ordered[:, int(below)], ordered[:, min(int(below) + 1, draws - 1)]
-    return low + (high - low) * fraction

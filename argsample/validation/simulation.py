@@ -12,7 +12,7 @@ import msprime
 import numpy as np
 import tskit
 
-from argsample.analysis.files import staged
+from argsample.analysis.files import refuse_if_used, staged
 from argsample.data import Steps
 from argsample.errors import InputError
 from argsample.inputs import intervals
@@ -43,17 +43,6 @@ def settle_seed(seed: int | None) -> int:
     seed = secrets.randbits(30) if seed is None else seed
     check_range("seed", seed, Integral, 0, 2**62)
     return int(seed)
-
-
-def refuse_if_used(folder: Path) -> None:
-    try:
-        used = folder.exists() and any(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another output.") from error
-    if used:
-        raise InputError(f"{folder} already exists and is not empty. Choose another output, or empty it.")
-    with staged(next(place for place in (folder, *folder.absolute().parents) if place.exists())):
-        pass  # a place that cannot be written fails now, and not after the work
 
 
 def simulate_truth(design: Design, seed: int) -> tskit.TreeSequence:

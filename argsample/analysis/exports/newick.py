@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from argsample.analysis.exports.draws import draw_indexes, trees_in
 from argsample.analysis.haplotypes import Haplotypes, Names, restrict
+from argsample.analysis.over_draws import draw_indexes
 from argsample.analysis.stretches import Stretch, stretches_of
 from argsample.analysis.table import one_field
 from argsample.runs.posterior import Posterior
@@ -48,7 +48,7 @@ def newick_lines(
 def _trees(
     stretch: Stretch, index: int, nodes: np.ndarray, labels: dict[str, str]
 ) -> Iterator[tuple[int, int, str]]:
-    for left, right, tree in trees_in(restrict(stretch.result.draws[index].load(), nodes), stretch):
+    for left, right, tree in stretch.trees(restrict(stretch.result.draws[index].load(), nodes)):
         # tskit writes a tree in C only with its own labels, so names are put in afterwards.
         pieces = _TSKIT_LABEL.split(tree.as_newick(precision=6))
         pieces[1::2] = map(labels.__getitem__, pieces[1::2])

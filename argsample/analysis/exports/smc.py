@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import tskit
 
-from argsample.analysis.exports.draws import draw_indexes, trees_in
 from argsample.analysis.exports.regrafting import LabelledTree, moves_between
 from argsample.analysis.files import file_name, staged, write_lines
 from argsample.analysis.haplotypes import Haplotypes, Names, restrict
+from argsample.analysis.over_draws import draw_indexes
 from argsample.analysis.stretches import Stretch, stretches_of
 from argsample.analysis.table import one_field
 from argsample.model.grid import spaced_times
@@ -63,7 +63,7 @@ def _lines(ts: tskit.TreeSequence, stretch: Stretch, names: list[str]) -> Iterat
     yield f"REGION\t{one_field(stretch.result.contig)}\t{stretch.first_base}\t{stretch.right - 1}"
     start = stretch.first_base
     current = LabelledTree.of(ts.at(start))
-    for left, right, tree in trees_in(ts, stretch):
+    for left, right, tree in stretch.trees(ts):
         for move, after in moves_between(current, LabelledTree.of(tree)):
             end = max(left - 1, start)  # ARGweaver aborts on a tree that spans no base
             if end + 1 >= right:

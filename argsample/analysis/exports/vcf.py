@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from argsample.analysis.alleles import UNSEEN, SiteAlleles
-from argsample.analysis.exports.draws import draw_indexes
 from argsample.analysis.haplotypes import Groups, Haplotypes, Names
+from argsample.analysis.over_draws import draw_indexes
 from argsample.analysis.stretches import Stretch, stretches_of
 from argsample.analysis.table import one_field
 from argsample.errors import InputError

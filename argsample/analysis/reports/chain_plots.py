@@ -20,9 +20,8 @@ def plot_traces(posterior: Posterior) -> Figure:
     series = {name.replace("_", " "): values for name, values in trace.series.items()}
     by_mixing = np.argsort(np.nan_to_num(assess(trace).probes.ess))
     for kind, probe in (("typical", by_mixing[len(by_mixing) // 2]), ("worst", by_mixing[0])):
-        series[f"log pair time at {trace.probe_positions[probe]:,.0f} ({kind})"] = trace.pair_times[
-            ..., probe
-        ]
+        title = f"log pair time at {trace.probe_positions[probe]:,.0f} ({kind})"
+        series[title] = trace.pair_times[..., probe]
     figure, panels = new_figure(-(-len(series) // 2), 2, height=6, sharex=True)
     rounds = np.arange(0, trace.num_rounds, -(-trace.num_rounds // _MOST_POINTS))
     for axes, (name, values) in zip(panels, series.items(), strict=False):

@@ -11,8 +11,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from argsample.analysis.exports.draws import draw_indexes
 from argsample.analysis.haplotypes import Haplotypes, Names, restrict
+from argsample.analysis.over_draws import draw_indexes
 from argsample.analysis.reports.style import add_legend, colour, literal, new_figure
 from argsample.analysis.stretches import only_stretch
 from argsample.errors import InputError
