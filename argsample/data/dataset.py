@@ -29,6 +29,11 @@ class Samples:
         """The individual of each haplotype."""
         return np.repeat(np.arange(len(self.names)), self.ploidy)
 
+    @property
+    def first_haplotypes(self) -> np.ndarray:
+        """The first haplotype of each individual."""
+        return np.cumsum(self.ploidy) - self.ploidy
+
 
 @dataclass(frozen=True, eq=False)
 class Missingness:

@@ -70,8 +70,7 @@ def _unrecorded(records: Records, hidden: np.ndarray, start: int, end: int) -> n
     coverage = records.coverage
     if coverage.exhaustive:
         return intervals.complement(intervals.union(np.column_stack([coverage.left, coverage.right])))
-    positions = coverage.left[~intervals.contains(hidden, coverage.left)]
-    gaps, doubtful = long_gaps(positions, intervals.zero_inside(hidden, start, end), records.calls)
+    gaps, doubtful = long_gaps(records, hidden, start, end)
     if len(gaps):
         records.notes.append(
             f"{_describe(gaps)} have far too few records for the diversity around them, and are uncallable."

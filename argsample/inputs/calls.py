@@ -75,18 +75,3 @@ def drop_unseen_alleles(calls: np.ndarray, alleles: list[tuple[str, ...]]) -> li
     for site, flags in zip(changed.tolist(), seen[changed].tolist(), strict=True):
         result[site] = tuple(allele for allele, flag in zip(alleles[site], flags, strict=False) if flag)
     return result
-
-
-def distinct_haplotypes(calls: np.ndarray) -> np.ndarray:
-    """Whether each haplotype differs from every earlier one, judged on a few hundred sites."""
-    some = spread_rows(calls, 500)
-    zero, other = (some == 0).astype(np.float32), (some > 0).astype(np.float32)
-    index = np.arange(calls.shape[1])
-    distinct = np.ones(len(index), dtype=bool)
-    for columns in blocks(len(index), len(index)):
-        differences = zero[:, columns].T @ other + other[:, columns].T @ zero
-        shared = (zero + other)[:, columns].T @ (zero + other)
-        # Haplotypes that are seldom called together agree by chance.
-        alike = (differences == 0) & (2 * shared >= len(some))
-        distinct[columns] = ~(alike & (index < index[columns, None])).any(axis=1)
-    return distinct

@@ -16,13 +16,9 @@ INBRED_HETEROZYGOSITY = 0.1  # of that expected from the allele frequencies
 LEAST_EXPECTED_HETEROZYGOTES = 10
 
 
-def first_haplotypes(samples: Samples) -> np.ndarray:
-    return np.cumsum(samples.ploidy) - samples.ploidy
-
-
 def _copies(matrix: np.ndarray, samples: Samples) -> np.ndarray:
     """[largest ploidy, sites, individuals]. An individual with fewer copies repeats its last."""
-    first = first_haplotypes(samples)
+    first = samples.first_haplotypes
     columns = [first + np.minimum(copy, samples.ploidy - 1) for copy in range(samples.ploidy.max())]
     return np.stack([matrix[:, each] for each in columns])
 

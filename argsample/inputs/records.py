@@ -98,6 +98,7 @@ class Records:
     likelihoods: np.ndarray | None = None  # float32 [sites, individuals, 3], for the two alleles seen
     ancestral: np.ndarray | None = None  # str [sites]: the ancestral allele, where it is known
     discarded: np.ndarray = field(default_factory=lambda: np.empty(0))  # positions of SNPs left out
+    invariant: np.ndarray = field(default_factory=lambda: np.empty(0))  # of SNPs dropped for not varying
     tally: Counter[str] = field(default_factory=Counter)  # records skipped so far, by reason
     notes: list[str] = field(default_factory=list)
 

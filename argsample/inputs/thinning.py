@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from argsample.errors import InputError
-from argsample.inputs.calls import distinct_haplotypes, spread_rows
-from argsample.inputs.ploidy import count_heterozygotes, first_haplotypes
+from argsample.inputs.calls import blocks, spread_rows
+from argsample.inputs.ploidy import count_heterozygotes
 from argsample.inputs.records import Records
 
 MOST_CELLS = 4_000_000
@@ -28,11 +28,11 @@ def check_not_thinned(records: Records) -> None:
     observed, expected = count_heterozygotes(records)
     if observed.sum() < OUTBRED_HETEROZYGOSITY * expected.sum():
         # An inbred line's singletons look like doubletons.
-        calls = calls[:, first_haplotypes(records.samples)]
+        calls = calls[:, records.samples.first_haplotypes]
     carriers = _carriers(calls)
     if most := _missing_class(carriers):
         # So do those of a sample that is present twice.
-        distinct = distinct_haplotypes(calls)
+        distinct = _distinct_haplotypes(calls)
         if distinct.mean() < MOSTLY_DISTINCT:
             most = _missing_class(_carriers(calls[:, distinct]))
     if most:
@@ -57,6 +57,21 @@ def _carriers(calls: np.ndarray) -> np.ndarray:
     flipped = carriers.sum(axis=1) > (calls == 0).sum(axis=1)
     carriers[flipped] = calls[flipped] == 0
     return carriers
+
+
+def _distinct_haplotypes(calls: np.ndarray) -> np.ndarray:
+    """Whether each haplotype differs from every earlier one, judged on a few hundred sites."""
+    some = spread_rows(calls, 500)
+    zero, other = (some == 0).astype(np.float32), (some > 0).astype(np.float32)
+    index = np.arange(calls.shape[1])
+    distinct = np.ones(len(index), dtype=bool)
+    for columns in blocks(len(index), len(index)):
+        differences = zero[:, columns].T @ other + other[:, columns].T @ zero
+        shared = (zero + other)[:, columns].T @ (zero + other)
+        # Haplotypes that are seldom called together agree by chance.
+        alike = (differences == 0) & (2 * shared >= len(some))
+        distinct[columns] = ~(alike & (index < index[columns, None])).any(axis=1)
+    return distinct
 
 
 def _missing_class(carriers: np.ndarray) -> int:

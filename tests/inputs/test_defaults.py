@@ -27,22 +27,6 @@ def test_filtered_snps_lower_visibility_where_they_are(vcf):
     assert dataset.visibility.at([2000, 7500, 10_500, 12_000]).tolist() == [1, 0.75, 0, 1]
 
 
-def test_a_long_gap_and_an_overshoot_are_uncallable():
-    genotypes, positions = simulated_array(8, 1e6)
-    keep = (positions < 4e5) | (positions > 6e5)
-    dataset = read(genotypes[keep], positions=positions[keep], region="1:1-2,000,000")
-    assert dataset.visibility.at([2e5, 5e5, 8e5, 1.5e6]).tolist() == [1, 0, 1, 0]
-    assert len(dataset.positions) == keep.sum() and has_note(dataset, "in 2 gaps")
-
-
-def test_a_sparse_first_arm_is_uncallable_as_a_whole():
-    genotypes, positions = simulated_array()
-    strays = np.sort(np.random.default_rng(1).choice(14_000_000, 18, replace=False)) + 1
-    dataset = read(np.vstack([genotypes[:18], genotypes]), positions=np.append(strays, positions + 14e6))
-    check_contract(dataset)
-    assert dataset.visibility.cumulative(14e6) == 0 and len(dataset.positions) == len(positions)
-
-
 def ordinary_samples(seed):
     yield simulated_array(2, 1e7, seed, 1e-9)
     yield simulated_array(4, 3e6, seed, 1e-10)

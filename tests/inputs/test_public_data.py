@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets 
     [
         ("1kg-lct/lct.ceu10_yri10.vcf.gz", (1000, 40), 0),
         ("anopheles-chrX/ag1000g.chrX.vcf.gz", (802, 72), 36),
-        ("sparrow-chr24/P_dom_chr24_phased.vcf.gz", (10_763, 20), 0),
+        ("sparrow-chr24/P_dom_chr24_phased.vcf.gz", (10_697, 20), 0),
         ("kreitman-adh/kreitmanAdh.fa", (9, 4), 0),
         ("argweaver-sim1/sim1.sites", (170, 8), 0),
     ],

@@ -39,6 +39,7 @@ def assemble(
         contig_end=None if length is None else length + 1,
         ancestral=np.array(ancestral) if any(ancestral) else None,
         discarded=np.concatenate([batch.discarded for batch in batches]),
+        invariant=np.concatenate([batch.invariant for batch in batches]),
         tally=sum((batch.tally for batch in batches), Counter()),
         notes=notes,
     )

@@ -34,6 +34,7 @@ class Batch:
     ancestral: list[str]
     coverage: Coverage  # over samples x slots
     discarded: np.ndarray
+    invariant: np.ndarray
     ploidy: np.ndarray  # [3, samples]: the most and the fewest alleles in a call, and the most slots written
     num_snps: int
     reference_bases: int
@@ -67,8 +68,9 @@ def read_batch(
     for leader, row in zip(leaders[~is_first], rows[~is_first], strict=True):
         alleles[leader] = merge_into(calls, phase, leader, row, alleles[leader], alleles[row])
     tally["merged with a SNP at the same position"] = int(np.sum(~is_first))
-    sites = rows[is_first & varies(flat)[rows]]
-    tally[INVARIANT] = int(is_first.sum()) - len(sites)
+    is_variable = varies(flat)[rows]
+    sites, invariant = rows[is_first & is_variable], rows[is_first & ~is_variable]
+    tally[INVARIANT] = len(invariant)
 
     likelihoods = None
     if request.genotype_likelihoods:
@@ -90,6 +92,7 @@ def read_batch(
         ancestral,
         coverage,
         discarded,
+        positions[invariant],
         ploidy,
         int(is_snp.sum()),
         int((ends - positions)[is_reference].sum()),
