@@ -9,7 +9,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from argsample.analysis.haplotypes import Names
-from argsample.analysis.reports.style import add_legend, colour, draw_band, draw_track, literal, new_figure
+from argsample.analysis.reports.style import (
+    add_legend,
+    colour,
+    draw_band,
+    draw_track,
+    label_log_axes,
+    literal,
+    new_figure,
+)
 from argsample.analysis.stretches import only_stretch
 from argsample.analysis.summaries.coalescence_rates import population_sizes
 from argsample.analysis.summaries.fit import SOURCES, diversity_fit, spectrum_fit
@@ -49,6 +57,7 @@ def plot_tracks(
         axes.set_ylabel(_AXIS_LABELS.get(name, f"{name.replace('tmrca', 'TMRCA')}\n(generations)"))
         if name not in _AXIS_LABELS and all(rows["lower"].min() > 0 for rows in series):
             axes.set_yscale("log")
+            label_log_axes(axes.yaxis)
     panels[-1].set_xlabel(literal(f"position on contig {stretch.result.contig}"))
     if labels:
         add_legend(figure, lines, labels)
@@ -70,6 +79,7 @@ def plot_population_sizes(posterior: Posterior, **options: Any) -> Figure:
         lines.append(draw_band(axes, edges, rows, colour(index)))
     unit = "generations" if options.get("generation_time") is None else "years"
     axes.set(xscale="log", yscale="log", xlabel=f"{unit} ago", ylabel="diploid size, N(t)")
+    label_log_axes(axes.xaxis, axes.yaxis)
     medians = table["median"][np.isfinite(table["median"])]
     if len(medians):
         axes.set_ylim(medians.min() / 4, medians.max() * 4)

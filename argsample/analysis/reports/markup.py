@@ -8,6 +8,7 @@ import warnings
 from html import escape
 
 import matplotlib
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from argsample.analysis.table import Table
@@ -65,6 +66,6 @@ def figure(plot: Figure, caption: str) -> str:
     # The browser draws the text, so names appear in any script, even one that matplotlib's font lacks.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        plot.savefig(image, format="svg", metadata={"Date": None})
+        FigureCanvasSVG(plot).print_svg(image, metadata={"Date": None})  # savefig would draw it twice
     source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
     return f'<figure><img alt="{escape(caption)}" src="{source}">{element("figcaption", caption)}</figure>'

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogFormatter, StrMethodFormatter
 
 from argsample.analysis.table import Table
 
@@ -29,12 +30,25 @@ class Plot(Figure):
         return image.getvalue()
 
 
+class _PlainLogLabels(LogFormatter):
+    """10,000 where matplotlib would typeset a power, which takes it longer than drawing the plot."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return f"{x:,.10g}" if super().__call__(x, pos) else ""
+
+
 def new_figure(rows: int, columns: int, height: float, sharex: bool = False) -> tuple[Figure, list[Axes]]:
     figure = Plot(figsize=(WIDTH, height), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False, sharex=sharex).flat)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
     return figure, panels
+
+
+def label_log_axes(*axes: Axis) -> None:
+    for axis in axes:
+        axis.set_major_formatter(_PlainLogLabels())
+        axis.set_minor_formatter(_PlainLogLabels())
 
 
 def colour(index: int) -> str:
