@@ -12,6 +12,7 @@ from argsample.errors import InputError
 
 BLOCK_CELLS = 1 << 20
 MAX_ALLELES = 127  # calls are int8
+ABSENT = -2  # pads the calls of an individual of lower ploidy, in cyvcf2 and VCF Zarr
 
 
 def memory_limit() -> int:

@@ -177,6 +177,12 @@ def test_gvcf_blocks_give_exact_callability(vcf):
     assert read(path, region="1:500-600").visibility.total == 101
 
 
+def test_a_reference_call_without_reads_is_missing_unless_it_was_imputed(vcf):
+    rows = ["0/0:0 0/1:9 0:0", "0|0:0 0/1:0 0:4", "0/0:. 0/1:9 1:0"]
+    path = vcf(*(record(n + 1, row, fields="GT:DP") for n, row in enumerate(rows)), names="abc")
+    assert letters(read(path)) == ["NNACN", "AAACA", "AAACC"]
+
+
 def test_all_sites_missingness_is_exact_in_few_windows(vcf):
     rows = [
         record(n, "0|1 0|0") if n % 100 == 1 else record(n, "0/0 ./." if n % 4 == 0 else "0/0 0/0", alt=".")

@@ -7,12 +7,11 @@ from numpy.typing import ArrayLike
 
 from argsample.data import MISSING
 from argsample.errors import InputError
-from argsample.inputs.calls import MAX_ALLELES, blocks, check_size
+from argsample.inputs.calls import ABSENT, MAX_ALLELES, blocks, check_size
 from argsample.inputs.records import Coverage, Records, Request
 from argsample.inputs.samples import plain_samples, select_samples
 
 SOURCE = "The genotype array"
-ABSENT = -2  # pads the calls of an individual of lower ploidy, in cyvcf2 and VCF Zarr
 
 
 def read_array(source: ArrayLike, positions: ArrayLike | None, request: Request) -> Records:

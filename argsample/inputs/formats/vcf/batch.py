@@ -10,8 +10,7 @@ import numpy as np
 
 from argsample.data import MISSING
 from argsample.errors import InputError
-from argsample.inputs.calls import varies
-from argsample.inputs.formats.arrays import ABSENT
+from argsample.inputs.calls import ABSENT, varies
 from argsample.inputs.formats.vcf import fields
 from argsample.inputs.formats.vcf.alleles import REFERENCE, SNP, Layout, classify
 from argsample.inputs.formats.vcf.merge import merge_into
@@ -50,13 +49,15 @@ def read_batch(
     passed = np.array([record.FILTER is None for record in records])
     is_snp = np.array([layout.kind == SNP for layout in layouts])
     is_reference = np.array([layout.kind == REFERENCE for layout in layouts])
-    raw, phased = fields.genotypes(records, num_samples)
+    keys = [record.FORMAT for record in records]
+    raw, phased = fields.genotypes(records, keys, num_samples)
     ploidy = _ploidy(raw)
+    _uncall_without_reads(raw, phased, is_reference, fields.has_no_reads(records, keys, num_samples))
     calls = _recode(source, records, layouts, raw)
     flat = calls.reshape(len(calls), -1)
     phase = None
-    if not phased.all() or any("PS" in record.FORMAT for record in records):
-        phase = fields.phase_labels(records, calls, phased, phase_sets)
+    if not phased.all() or any("PS" in own for own in keys):
+        phase = fields.phase_labels(records, keys, calls, phased, phase_sets)
 
     tally = Counter(layout.kind for layout in layouts if layout.kind != SNP)
     tally["failed FILTER"] = int(np.sum(is_snp & ~passed))
@@ -77,12 +78,8 @@ def read_batch(
         single = ~np.isin(sites, leaders[~is_first])
         likelihoods = _likelihoods(records, layouts, raw, flat, sites, single)
     ancestral = [_ancestral(records[site]) for site in sites] if request.own_ancestral else []
-    ends = positions + 1
-    for row in np.flatnonzero(~is_snp):
-        ends[row] = (
-            last_base(records[row]) + 1 if is_reference[row] else ends[row] + len(records[row].REF) - 1
-        )
-    coverage = _coverage(records, positions, ends, calls, is_reference, passed, rows[is_first])
+    ends = 1.0 + np.array([_last_base(*pair) for pair in zip(records, layouts, strict=True)])
+    coverage = _coverage(positions, ends, calls, is_reference, passed, rows[is_first])
     return Batch(
         positions[sites],
         [alleles[site] for site in sites.tolist()],
@@ -110,6 +107,23 @@ def _ploidy(raw: np.ndarray) -> np.ndarray:
     return np.array([most, fewest, np.max(written, axis=0)])
 
 
+def _uncall_without_reads(
+    raw: np.ndarray, phased: np.ndarray, is_reference: np.ndarray, no_reads: np.ndarray
+) -> None:
+    """GATK writes 0/0 for a sample with no reads. A phased call at a variant may be imputed, and stands."""
+    rows, samples = np.nonzero(no_reads)
+    calls = raw[rows, samples]
+    is_imputed = phased[rows, samples] & ((calls != ABSENT).sum(axis=1) > 1) & ~is_reference[rows]
+    is_void = (calls <= 0).all(axis=1) & ~is_imputed
+    raw[rows, samples] = np.where(is_void[:, None] & (calls == 0), MISSING, calls)
+
+
+def _last_base(record: Variant, layout: Layout) -> int:
+    if layout.kind == REFERENCE:
+        return last_base(record)
+    return record.POS if layout.kind == SNP else record.POS + len(record.REF) - 1
+
+
 def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.ndarray) -> np.ndarray:
     """Calls as indices into each record's bases."""
     highest = raw.reshape(len(raw), -1).max(axis=1)
@@ -119,8 +133,8 @@ def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.
             f"{highest[row]}, but ALT lists {len(records[row].ALT)}. Correct or remove the record."
         )
     calls = raw.astype(np.int8)
-    for row, layout in enumerate(layouts):
-        if not layout.is_plain:
+    for row, (layout, has_alternative) in enumerate(zip(layouts, (highest > 0).tolist(), strict=True)):
+        if not layout.is_plain and (has_alternative or layout.recode[0] != 0):
             # The two negative codes index from the end, and so stay as they are.
             calls[row] = np.array([*layout.recode, ABSENT, MISSING], dtype=np.int8)[raw[row]]
     return calls
@@ -152,7 +166,6 @@ def _ancestral(record: Variant) -> str:
 
 
 def _coverage(
-    records: list[Variant],
     positions: np.ndarray,
     ends: np.ndarray,
     calls: np.ndarray,
@@ -161,10 +174,6 @@ def _coverage(
     snp_rows: np.ndarray,
 ) -> Coverage:
     uncalled = calls < 0
-    for row in np.flatnonzero(is_reference):
-        # GATK writes 0/0 for blocks with no reads at all.
-        if (depth := fields.numbers(records[row], "DP")) is not None:
-            uncalled[row, depth[:, 0] == 0] = True
     # A failed reference record is an uncallable base. So is a failed variant that follows one: counting it
     # among the discarded SNPs as well would lower the visibility twice.
     failed_reference = is_reference & ~passed

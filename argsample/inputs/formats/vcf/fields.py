@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from argsample.data import MISSING
-from argsample.inputs.formats.arrays import ABSENT
+from argsample.inputs.calls import ABSENT
 from argsample.inputs.records import UNPHASED
 
 if TYPE_CHECKING:
     from cyvcf2 import Variant
+
+Keys = list[list[str]]  # each record's FORMAT, which cyvcf2 builds anew whenever it is asked
 
 # htslib's marks among integers.
 MISSING_VALUE = -(2**31)
@@ -23,10 +25,13 @@ class UnreadableField(Exception):
     """The header describes a field so that its values cannot be read."""
 
 
-def genotypes(records: list[Variant], num_samples: int) -> tuple[np.ndarray, np.ndarray]:
+def genotypes(records: list[Variant], keys: Keys, num_samples: int) -> tuple[np.ndarray, np.ndarray]:
     """Allele numbers, int16 [records, samples, ploidy] padded with ABSENT, and which calls are phased."""
     uncalled = np.full((num_samples, 2), MISSING, dtype=np.int16)
-    arrays = [record.genotype.array() if "GT" in record.FORMAT else uncalled for record in records]
+    arrays = [
+        record.genotype.array() if "GT" in own else uncalled
+        for record, own in zip(records, keys, strict=True)
+    ]
     width = max(array.shape[1] for array in arrays)
     for index, array in enumerate(arrays):
         if array.shape[1] < width:
@@ -42,26 +47,35 @@ def genotypes(records: list[Variant], num_samples: int) -> tuple[np.ndarray, np.
 
 def _field(record: Variant, key: str) -> np.ndarray | None:
     try:
-        return record.format(key) if key in record.FORMAT else None
+        return record.format(key)
     except Exception as error:  # cyvcf2 raises bare Exceptions
         raise UnreadableField(f"FORMAT/{key} has no valid Type in the header") from error
 
 
-def numbers(record: Variant, key: str) -> np.ndarray | None:
+def has_no_reads(records: list[Variant], keys: Keys, num_samples: int) -> np.ndarray:
+    """bool [records, samples]: whether DP is 0."""
+    depths = np.ones((len(records), num_samples, 1), dtype=np.float32)
+    for row, own in enumerate(keys):
+        if "DP" in own and (values := _field(records[row], "DP")) is not None and values.dtype.kind in "if":
+            depths[row] = values[:, :1]
+    return depths[:, :, 0] == 0
+
+
+def _numbers(record: Variant, key: str) -> np.ndarray | None:
     """float [samples, values], NaN where a value is missing. None if the record has no such numbers."""
-    values = _field(record, key)
+    values = _field(record, key) if key in record.FORMAT else None
     if values is None or values.dtype.kind not in "if":
         return None
     return np.where(values <= END_OF_VALUES, np.nan, values)
 
 
 def phase_labels(
-    records: list[Variant], calls: np.ndarray, phased: np.ndarray, phase_sets: dict[str, int]
+    records: list[Variant], keys: Keys, calls: np.ndarray, phased: np.ndarray, phase_sets: dict[str, int]
 ) -> np.ndarray:
     """The labels of Records.phase. `phase_sets` numbers the PS values met so far, and grows."""
     labels = np.zeros(phased.shape, dtype=np.int32)
-    for row, record in zip(labels, records, strict=True):
-        if (values := _field(record, "PS")) is not None:
+    for row, record, own in zip(labels, records, keys, strict=True):
+        if "PS" in own and (values := _field(record, "PS")) is not None:
             distinct, inverse = np.unique(values.reshape(len(row), -1)[:, 0], return_inverse=True)
             names = map(str, distinct.tolist())
             numbered = [
@@ -78,8 +92,8 @@ def phase_labels(
 
 def likelihoods(record: Variant, first: int, second: int, ploidy: np.ndarray) -> np.ndarray | None:
     """[samples, 3] for 0, 1 and 2 copies of allele `second` against `first`; NaN where there are none."""
-    phred = numbers(record, "PL")
-    log10 = numbers(record, "GL") if phred is None else phred / -10
+    phred = _numbers(record, "PL")
+    log10 = _numbers(record, "GL") if phred is None else phred / -10
     if log10 is None:
         return None
     # The VCF specification puts genotype j/k, j <= k, at k(k + 1)/2 + j.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from argsample.data import MISSING
-from argsample.inputs.formats.arrays import ABSENT
+from argsample.inputs.calls import ABSENT
 from argsample.inputs.records import UNPHASED
 
 

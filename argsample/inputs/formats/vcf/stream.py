@@ -98,8 +98,8 @@ def contig_lengths(reader: VCF) -> dict[str, int | None]:
 
 def last_base(record: Variant) -> int:
     """Where a reference block ends. htslib ignores an END that the header does not define."""
-    end = str(record.INFO.get("END"))
-    return max(record.POS, int(end)) if end.isdecimal() else record.end
+    end = record.INFO.get("END")
+    return max(record.POS, int(end)) if end is not None and str(end).isdecimal() else record.end
 
 
 def stream_records(path: FilePath, reader: VCF, request: Request) -> Iterator[Variant]:
