@@ -45,9 +45,15 @@ def _unreadable(path: FilePath, error: OSError) -> InputError:
     return InputError(f"{path} cannot be read: {error.strerror}. Check the path.")
 
 
-def read_lines(path: FilePath) -> Iterator[str]:
+@contextmanager
+def open_text(path: FilePath) -> Iterator[io.TextIOWrapper]:
     try:
         with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-            yield from text
+            yield text
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as plain text in UTF-8.") from error
+
+
+def read_lines(path: FilePath) -> Iterator[str]:
+    with open_text(path) as text:
+        yield from text

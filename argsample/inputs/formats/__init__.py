@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from argsample.errors import InputError
 from argsample.inputs.files import FilePath, open_bytes
+from argsample.inputs.formats.alignment import read_alignment
 from argsample.inputs.formats.arrays import read_array
-from argsample.inputs.formats.fasta import read_alignment
 from argsample.inputs.formats.sites import read_sites
 from argsample.inputs.formats.trees import load_tree_sequence, read_tree_sequence
 from argsample.inputs.formats.vcf import read_vcf

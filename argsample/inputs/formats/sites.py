@@ -10,14 +10,10 @@ from argsample.data import Samples, contig_key
 from argsample.errors import InputError
 from argsample.inputs.calls import check_size
 from argsample.inputs.files import FilePath
-from argsample.inputs.formats.bases import BASES, INVALID, LETTER_CALLS
+from argsample.inputs.formats.bases import BASE_SETS, BASES, INVALID, haploid_calls
 from argsample.inputs.records import Coverage, Records, Request
 from argsample.inputs.samples import plain_samples, select_samples
 from argsample.inputs.tables import Row, read_rows
-
-# Each letter is one haplotype's, so a code for two bases leaves it unknown.
-_CALLS = np.where(LETTER_CALLS[:, 0] == LETTER_CALLS[:, 1], LETTER_CALLS[:, 0], -1).astype(np.int8).tobytes()
-_INVALID = np.int8(INVALID).tobytes()
 
 
 def read_sites(path: FilePath, request: Request) -> Records:
@@ -35,11 +31,11 @@ def read_sites(path: FilePath, request: Request) -> Records:
             position = row.number(0, "the position")
             if position <= previous or position % 1:
                 raise row.error("positions must be whole numbers that rise from 1. Sort the sites.")
-            calls = _calls(row, len(headers["NAMES"].fields) - 1)
+            sets = _base_sets(row, len(headers["NAMES"].fields) - 1)
             previous, has_probabilities = position, len(row.fields) > 2
             if low <= position < high:
                 positions.append(position)
-                letters += calls
+                letters += sets
                 if len(positions) % 10_000 == 0:
                     check_size(str(path), len(letters))
     if not {"NAMES", "REGION"} <= headers.keys() or len(headers["NAMES"].fields) < 2:
@@ -47,8 +43,8 @@ def read_sites(path: FilePath, request: Request) -> Records:
     contig, start, end = _region(headers["REGION"], request)
     available = _samples(headers["NAMES"], headers.get("POPS"))
     selection = select_samples(str(path), available, request)
-    matrix = np.frombuffer(letters, dtype=np.int8).reshape(-1, available.num_haplotypes)
-    matrix = matrix if selection.haplotypes.all() else matrix.compress(selection.haplotypes, axis=1)
+    matrix = np.frombuffer(letters, dtype=np.uint8).reshape(-1, available.num_haplotypes)
+    calls = haploid_calls(matrix.compress(selection.haplotypes, axis=1))
     if has_probabilities:
         selection.notes.append(f"The base probabilities in {path} are ignored; its calls are used.")
     sites = np.array(positions, dtype=float)
@@ -58,8 +54,8 @@ def read_sites(path: FilePath, request: Request) -> Records:
         selection.samples,
         sites,
         [BASES] * len(sites),
-        matrix,
-        Coverage.of_variants(sites, matrix),
+        calls,
+        Coverage.of_variants(sites, calls),
         contig_start=start,
         contig_end=end + 1,
         whole=True,
@@ -67,14 +63,14 @@ def read_sites(path: FilePath, request: Request) -> Records:
     )
 
 
-def _calls(row: Row, num_haplotypes: int) -> bytes:
-    calls = "".join(row.fields[1:2]).encode().translate(_CALLS)
-    if len(calls) != num_haplotypes or _INVALID in calls:
+def _base_sets(row: Row, num_haplotypes: int) -> bytes:
+    sets = "".join(row.fields[1:2]).encode().translate(BASE_SETS)
+    if len(sets) != num_haplotypes or INVALID in sets:
         raise row.error(
             f"the site needs one of A, C, G, T or N for each of the {num_haplotypes} names. "
             "Correct it, and check that the file is not truncated."
         )
-    return calls
+    return sets
 
 
 def _region(row: Row, request: Request) -> tuple[str, int, int]:
