@@ -93,18 +93,17 @@ def window_width(stretches: Sequence[Stretch], window: int | None) -> int:
     return int(window)
 
 
+def callable_bases(result: ContigResult) -> Steps:
+    """1 on them, and 0 elsewhere."""
+    return Steps(result.visibility.edges, (result.visibility.values > 0).astype(float))
+
+
 def bed_columns(result: ContigResult, lefts: np.ndarray, rights: np.ndarray) -> dict[str, np.ndarray]:
     """The columns that open every track: BED coordinates and the share of the bases that were callable."""
-    is_callable = Steps(result.visibility.edges, (result.visibility.values > 0).astype(float))
+    is_callable = callable_bases(result)
     return {
         "contig": np.array(result.contig),
         "start": np.maximum(lefts.astype(int) - 1, 0),
         "end": rights.astype(int) - 1,
         "callable": (is_callable.cumulative(rights) - is_callable.cumulative(lefts)) / (rights - lefts),
     }
-
-
-def covering_windows(ts: tskit.TreeSequence, edges: np.ndarray) -> tuple[np.ndarray, slice]:
-    """The edges extended to the whole sequence, as tskit demands, and where the given windows now lie."""
-    first = int(edges[0] > 0)
-    return np.union1d(edges, [0, ts.sequence_length]), slice(first, first + len(edges) - 1)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import msprime
 import numpy as np
 import pytest
@@ -6,14 +8,19 @@ from argsample import analysis
 from argsample.data import Steps
 from argsample.errors import InputError
 from tests.analysis import twins
-from tests.analysis.simulated import NORTH, POPULATIONS, RATE, SIZE, SOUTH, ancestry, repeated
+from tests.analysis.simulated import NORTH, POPULATIONS, RATE, SIZE, SOUTH, ancestry, posterior_of, repeated
 
 
-def test_rates_equal_tskit():
+def test_rates_equal_tskit_on_the_callable_bases():
     ts = ancestry(5, start=0, end=100_000).rtrim()
     starts = [0, 500, 3000, 10_000, 30_000]
     table = analysis.coalescence_rates(repeated(ts, start=0, end=100_000), epochs=starts)
-    expected = ts.pair_coalescence_rates(
+    joined = (
+        ts.keep_intervals([[0, 10_000]], simplify=False)
+        .trim()
+        .concatenate(ts.keep_intervals([[12_500, 100_000]], simplify=False).trim())
+    )
+    expected = joined.pair_coalescence_rates(
         np.array([*starts, np.inf]), [NORTH, SOUTH], [(0, 0), (0, 1), (1, 1)]
     )
     np.testing.assert_allclose(table["mean"], expected.ravel(), atol=1e-15)
@@ -43,8 +50,16 @@ def test_an_epoch_before_the_samples_or_after_the_last_root_has_no_rate(ancient)
     assert np.isnan(table["mean"]).tolist() == [True, False, True]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_region_without_callable_bases_has_no_rate_but_has_a_report(posterior, tmp_path):
+    assert np.isnan(analysis.coalescence_rates(posterior, region="2:2001-2500")["mean"]).all()
+    report = analysis.write_report(posterior, tmp_path / "gap.html", region="2:2001-2500")
+    assert "Population history" in report.read_text()
+
+
 def test_autosomes_are_pooled_by_length_and_x_is_apart(genome):
-    table = analysis.coalescence_rates(genome, population=POPULATIONS[0], epochs=1)
+    unmasked = posterior_of(*(replace(result, visibility=Steps.constant(1)) for result in genome.results))
+    table = analysis.coalescence_rates(unmasked, population=POPULATIONS[0], epochs=1)
     assert list(table["contigs"]) == ["autosomes", "chrX"]
     waits = [[mean_wait(ts, r.start, r.end, NORTH, NORTH) for ts in r] for r in genome.results]
     pooled = np.average(waits[:2], axis=0, weights=[20_000, 5000])

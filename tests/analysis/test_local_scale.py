@@ -38,7 +38,7 @@ def draws():
 @pytest.fixture(scope="module")
 def scaled(draws):
     assert draws[0].num_trees >= draws[1].num_trees + 5
-    return repeated(draws[0], end=END)
+    return repeated(draws[0], end=END, visibility=Steps.constant(1))
 
 
 @pytest.mark.parametrize("nodes", [range(8), range(3), range(2)])

@@ -83,6 +83,8 @@ def plot_population_sizes(posterior: Posterior, **options: Any) -> Figure:
     medians = table["median"][np.isfinite(table["median"])]
     if len(medians):
         axes.set_ylim(medians.min() / 4, medians.max() * 4)
+    else:  # matplotlib cannot scale empty log axes
+        axes.set(xlim=(edges[0], edges[-1]), ylim=(1, 1e6))
     several = len(set(table["contigs"])) > 1
     add_legend(figure, lines, [f"{name} ({contigs})" if several else name for contigs, name in curves])
     return figure

@@ -37,6 +37,7 @@ def coalescence_rates(
 
     `epochs` is their number, spread evenly in log time over the draws' coalescences, or their start times.
     With `generation_time`, times are in years. Autosomes are pooled; other contigs have rows of their own.
+    Only callable bases count.
     """
     check_interval(interval)
     unit = 1.0 if generation_time is None else generation_time

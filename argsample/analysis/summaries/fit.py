@@ -8,7 +8,7 @@ import numpy as np
 import tskit
 
 from argsample.analysis.over_draws import DEFAULT_INTERVAL, describe, gather
-from argsample.analysis.stretches import Stretch, covering_windows, stretches_of
+from argsample.analysis.stretches import Stretch, stretches_of
 from argsample.analysis.summaries.windowed import Quantity, windowed_table
 from argsample.analysis.table import Table
 from argsample.data import Steps
@@ -50,9 +50,15 @@ def _visible_rate(result: ContigResult) -> Steps:
     return result.visibility * result.mutation_rate
 
 
+def _covering_windows(ts: tskit.TreeSequence, edges: np.ndarray) -> tuple[np.ndarray, slice]:
+    """The edges extended to the whole sequence, as tskit demands, and where the given windows now lie."""
+    first = int(edges[0] > 0)
+    return np.union1d(edges, [0, ts.sequence_length]), slice(first, first + len(edges) - 1)
+
+
 def _diversity(ts: tskit.TreeSequence, edges: np.ndarray, rate: Steps) -> np.ndarray:
     pieces = np.union1d(edges, rate.over(edges[0], edges[-1]).edges)
-    windows, inside = covering_windows(ts, pieces)
+    windows, inside = _covering_windows(ts, pieces)
     observed = ts.diversity(windows=windows)[inside]
     fitted = ts.diversity(windows=windows, mode="branch")[inside] * rate.at(pieces[:-1])
     return np.column_stack([Steps(pieces, values).means(edges) for values in (observed, fitted)])
@@ -61,7 +67,7 @@ def _diversity(ts: tskit.TreeSequence, edges: np.ndarray, rate: Steps) -> np.nda
 def _folded_spectra(ts: tskit.TreeSequence, stretch: Stretch) -> np.ndarray:
     """[minor counts from 1, SOURCES]"""
     rate = _visible_rate(stretch.result).over(stretch.left, stretch.right)
-    windows, inside = covering_windows(ts, rate.edges)
+    windows, inside = _covering_windows(ts, rate.edges)
     spectrum = partial(ts.allele_frequency_spectrum, windows=windows, polarised=True, span_normalise=False)
     unfolded = spectrum(mode="site")[inside].sum(axis=0), rate.values @ spectrum(mode="branch")[inside]
     counts = np.arange(ts.num_samples + 1)

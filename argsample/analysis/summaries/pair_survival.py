@@ -7,7 +7,8 @@ import tskit
 
 from argsample.analysis.haplotypes import Groups
 from argsample.analysis.over_draws import ratio
-from argsample.analysis.stretches import Stretch, covering_windows
+from argsample.analysis.stretches import Stretch, callable_bases
+from argsample.data import Steps
 
 _ROUNDING = 1e-12  # a share of all pairs below which none is left
 
@@ -15,19 +16,22 @@ _ROUNDING = 1e-12  # a share of all pairs below which none is left
 def tally_pairs(
     ts: tskit.TreeSequence, stretch: Stretch, groups: Groups, pairs: list[tuple[str, str]], bounds: np.ndarray
 ) -> np.ndarray:
-    """[pairs of groups, 4, epochs], in pairs of haplotypes x bases, so that contigs add up.
+    """[pairs of groups, 4, epochs], in pairs of haplotypes x callable bases, so that contigs add up.
 
     The four are the pairs that coalesce, the sum of their delays since the epoch's start, the pairs that
     come into being, and the sum of their delays.
     """
-    windows, inside = covering_windows(ts, np.array([stretch.left, stretch.right]))
+    is_callable = callable_bases(stretch.result).over(stretch.left, stretch.right)
+    if not is_callable.total:
+        return np.zeros((len(pairs), 4, len(bounds) - 1))
+    ts = _squeezed(ts, is_callable)
     epochs = np.searchsorted(bounds, ts.nodes_time, side="right") - 1
     delays = ts.nodes_time - bounds[epochs]
     tallies = []
     for first, second in pairs:
         sets = [groups[label] for label in dict.fromkeys([first, second])]
-        joins = ts.pair_coalescence_counts(sets, windows=windows, span_normalise=False)[inside][0]
-        starts = _starts_by_node(ts, sets) * (stretch.right - stretch.left)
+        joins = ts.pair_coalescence_counts(sets, span_normalise=False)
+        starts = _starts_by_node(ts, sets) * is_callable.total
         by_node = (joins, joins * delays, starts, starts * delays)
         tallies.append([np.bincount(epochs, weights, len(bounds) - 1) for weights in by_node])
     return np.array(tallies)
@@ -46,6 +50,23 @@ def rates_from_tally(tally: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     exposure = left_at_end * lengths + join_delays - start_delays
     by_survival = ratio(np.log1p(ratio(joins, left_at_end)), lengths)
     return np.where((left_at_end > 0) & (start_delays == 0), by_survival, ratio(joins, exposure))
+
+
+def _squeezed(ts: tskit.TreeSequence, kept: Steps) -> tskit.TreeSequence:
+    """With the bases cut out at which `kept` is 0, and those beyond it. Nodes keep their ids.
+
+    Trees in a gap are drawn from the prior, in which all populations are one.
+    """
+    ends = np.clip([ts.edges_left, ts.edges_right], kept.edges[0], kept.edges[-1])
+    left, right = kept.cumulative(ends)
+    lasts = left < right
+    tables = tskit.TableCollection(right.max())
+    tables.nodes.set_columns(flags=ts.nodes_flags, time=ts.nodes_time)
+    tables.edges.set_columns(left[lasts], right[lasts], ts.edges_parent[lasts], ts.edges_child[lasts])
+    new_ids = np.cumsum(lasts, dtype=np.int32) - 1  # the edges keep their order, so no index needs sorting
+    orders = ts.indexes_edge_insertion_order, ts.indexes_edge_removal_order
+    tables.indexes = tskit.TableCollectionIndexes(*(new_ids[order[lasts[order]]] for order in orders))
+    return tables.tree_sequence()
 
 
 def _starts_by_node(ts: tskit.TreeSequence, sets: list[np.ndarray]) -> np.ndarray:
