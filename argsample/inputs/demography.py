@@ -44,6 +44,10 @@ def _from_table(path: FilePath) -> dict[float, float]:
         time_column, size_column, population_column = 0, 1, 2
     else:
         population_column = find_column(header, "(pop|population|deme)$") or len(header)
+    if find_column(header[time_column : time_column + 1], r".*(year|\byrs?\b|\bkya?\b)") is not None:
+        raise InputError(
+            f"{path} gives its times in years. Divide them by the generation time: give {LAYOUT}."
+        )
     for row in rows:
         time, size = row.number(time_column, "the time"), row.number(size_column, "the size")
         if row.fields[population_column : population_column + 1] not in ([], ["0"]):
@@ -66,8 +70,9 @@ def as_graph(source: FilePath | demes.Graph | msprime.Demography, name: str) -> 
         return source.to_demes() if text is None else demes.loads(text)  # type: ignore[union-attr]
     except Exception as error:  # demes and its YAML parser raise many kinds
         raise InputError(
-            f"{name} is not a valid demes model: {' '.join(str(error).split())}. Correct it so that the "
-            "oldest epoch has a constant size and nothing is instantaneous, or give a table of time and size."
+            f"{name} is not a valid demes model: {' '.join(str(error).split())}. Correct it, or give a "
+            "table of time and size. In a valid model the oldest epoch has a constant size, and nothing is "
+            "instantaneous."
         ) from error
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from argsample.data import contig_key
 from argsample.errors import InputError
 from argsample.inputs.files import FilePath, version_of
-from argsample.inputs.tables import Row, as_number, find_column, read_numeric_rows
+from argsample.inputs.tables import NUMBER_IN_ANY_STYLE, Row, as_number, find_column, read_numeric_rows
 from argsample.inputs.wording import listing
 
 LAYOUTS = "a HapMap, Eagle, SHAPEIT or PLINK map, or rows of [contig] start end rate"
@@ -83,6 +83,10 @@ def _layout(header: list[str], rows: list[Row]) -> Layout:
     centimorgans = find_column(header, r"gpos|(?!.*(rate|mb)).*cm")
     if position is not None and centimorgans is not None:
         return _genetic(find_column(header, "chr"), position, centimorgans)
+    for row in rows:
+        for column, cell in enumerate(row.fields):
+            if NUMBER_IN_ANY_STYLE.fullmatch(cell) and not cell.replace(".", "").isdecimal():
+                row.number(column, "a value")  # refuses 15,000, which would otherwise pass for a name
     width = len(rows[0].fields)
     if width not in (3, 4):
         raise rows[0].error(f"a map has 3 or 4 columns, and this row has {width}. Give {LAYOUTS}.")

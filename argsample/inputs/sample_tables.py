@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -11,8 +12,9 @@ from argsample.inputs.tables import Row, as_number, read_rows
 HEADINGS = {
     "name": {"name", "names", "sample", "samples", "id", "iid", "individual", "sampleid", "samplename"},
     "population": {"population", "populations", "pop", "populationcode", "group", "deme"},
-    "age": {"age", "ages", "time", "generations", "agegenerations"},
+    "age": {"age", "ages", "time", "generations", "agegenerations", "ageingenerations", "agegen"},
 }
+AGE_IN_YEARS = re.compile("(age|time|date)(in)?(years?|yrs?|(cal)?bp|ky?a)")
 
 
 @dataclass
@@ -31,7 +33,7 @@ def read_sample_table(path: FilePath, known: Collection[str], with_ages: bool) -
         row._replace(fields=[row.text], commented=False) if row.text in known else row
         for row in read_rows(path)
     ]
-    columns, rows = _split_header(rows, known)
+    columns, rows = _split_header(rows, known, with_ages)
     if not columns:
         columns, rows = _guess_columns(rows, known, with_ages, table.notes)
     for row in rows:
@@ -49,7 +51,9 @@ def read_sample_table(path: FilePath, known: Collection[str], with_ages: bool) -
     return table
 
 
-def _split_header(rows: list[Row], known: Collection[str]) -> tuple[dict[str, int], list[Row]]:
+def _split_header(
+    rows: list[Row], known: Collection[str], with_ages: bool
+) -> tuple[dict[str, int], list[Row]]:
     """The columns that a header names, if one comes before the first sample, and the rows of data."""
     columns: dict[str, int] = {}
     start = 0
@@ -61,6 +65,10 @@ def _split_header(rows: list[Row], known: Collection[str]) -> tuple[dict[str, in
         fits = len(row.fields) >= len(rows[-1].fields) and (len(rows[-1].fields) > 1 or len(words) == 1)
         if fits and ("name" in found or (found and 0 not in found.values())):
             columns, start = {"name": 0} | found, index + 1
+            if with_ages and "age" not in found and any(map(AGE_IN_YEARS.match, words)):
+                raise row.error(
+                    "the ages are in years. Divide them by the generation time, and head them 'age'."
+                )
     return columns, [row for row in rows[start:] if not row.commented]
 
 

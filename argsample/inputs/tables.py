@@ -13,6 +13,9 @@ from argsample.errors import InputError
 from argsample.inputs.files import FilePath, read_lines
 
 SNIFFED_LINES = 50
+NUMBER_IN_ANY_STYLE = re.compile(r"[-+]?([\d.,'\s]*\d|\d+\.)([eE][-+]?\d+)?")
+SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\s\d{3})+")
+COMMENT = re.compile(r"\s*#(?!N/A|(REF|DIV/0|VALUE|NUM|NULL)!|NAME\?)")  # but not a spreadsheet's error
 
 
 class Row(NamedTuple):
@@ -67,7 +70,7 @@ def read_rows(path: FilePath) -> Iterator[Row]:
             cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
         else:
             cells = line.split(separator)
-        commented = bool(cells) and cells[0].lstrip().startswith("#")
+        commented = bool(cells) and COMMENT.match(cells[0]) is not None
         if commented:
             cells = cells[0].lstrip("# ").split() + cells[1:]
         fields = [cell.strip() for cell in cells]
@@ -87,7 +90,7 @@ def _separator(lines: list[str]) -> str | None:
 
 def read_numeric_rows(path: FilePath, layout: str) -> tuple[list[str], Iterator[Row]]:
     """The lower-cased header, if any, and the data rows: those from the first that holds two numbers."""
-    rows = (row._replace(fields=" ".join(row.fields).split()) for row in read_rows(path))
+    rows = map(_split_at_spaces, read_rows(path))
     preamble: list[Row] = []
     for first in islice(rows, 10 * SNIFFED_LINES):
         if not first.commented and _count_numbers(first) >= 2:
@@ -105,10 +108,26 @@ def read_numeric_rows(path: FilePath, layout: str) -> tuple[list[str], Iterator[
     return names, chain([first], (row for row in rows if not row.commented))
 
 
+def _split_at_spaces(row: Row) -> Row:
+    """Typed tables mix tabs with spaces, and line their columns up with several tabs."""
+    if all(row.fields) and " " not in row.text and '"' not in row.text:
+        return row
+    # Between commas or semicolons, a space is part of its cell.
+    may_mix = row.separator in (None, "\t") or len(row.fields) == 1
+    fields: list[str] = []
+    for cell in filter(None, row.fields):
+        # A unit in brackets stays with its heading.
+        fields += (
+            re.split(r"\s+(?![\s(])", cell) if may_mix and not SPACED_THOUSANDS.fullmatch(cell) else [cell]
+        )
+    return row._replace(fields=fields)
+
+
 def find_column(header: list[str], pattern: str) -> int | None:
     """The first column whose name starts with the regular expression."""
     return next((column for column, name in enumerate(header) if re.match(pattern, name)), None)
 
 
 def _count_numbers(row: Row) -> int:
-    return sum(as_number(field) is not None for field in row.fields)
+    """With those in a style that is refused, so that their rows do not pass for titles."""
+    return sum(NUMBER_IN_ANY_STYLE.fullmatch(field) is not None for field in row.fields)

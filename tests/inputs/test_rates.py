@@ -61,6 +61,8 @@ def test_unknown_stretches_of_a_rate_map_take_its_mean(kind):
         (read_recombination_map, "0 5000 -1e-8\n", "is -1e-08 per base"),
         (read_recombination_map, "2 9000 9500 1e-8\n", "no rate on contig"),
         (read_recombination_map, "0 50 1e-8\n40 90 1e-8\n", "line 2: .*overlaps"),
+        (read_recombination_map, "0\t1,500\t1e-8\n1,500\t5,000\t0\n", "line 1: .* '1,500'"),
+        (read_recombination_map, "0 50 1e-8\n#REF! 90 1e-8\n90 99 0\n", "line 2: .* '#REF!'"),
         (read_mutation_map, MAPS["hapmap"], "not laid out as a mutation map"),
         (read_mutation_map, "2 0 5000 0\n", "mutation rate of zero"),
     ],
@@ -87,7 +89,12 @@ def test_a_map_is_read_once_for_all_contigs_and_again_when_it_changes(write, mon
 
 
 @pytest.mark.parametrize(
-    "table", ["# sizes\n0 100 0\n50 2e3 0\n", "size,time,note\r\n100,0,x\r\n2000,50,y\r\n"]
+    "table",
+    [
+        "Size (diploid)\tTime (generations)\n100\t\t0\n2000 50\n",
+        "# sizes\n0 100 0\n50 2e3 0\n",
+        "size,time,note\r\n100,0,x\r\n2000,50,y\r\n",
+    ],
 )
 def test_size_tables(write, table):
     sizes = read_demography(write("sizes", table))
@@ -125,6 +132,7 @@ def test_msprime_demography():
         ("sizes", "10 500\n", "line 1: times must start at 0"),
         ("sizes", "0 500\n20 0\n", "line 2: the size is 0"),
         ("sizes", "0 500 0\n0 600 1\n", "line 2: .*other than 0"),
+        ("sizes", "time (years)\tsize\n0\t500\n", "in years"),
         ("model.yaml", "demes: [", "not a valid demes model"),
     ],
 )
