@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from argsample.data import Dataset
+from argsample.data import Dataset, Steps
 from argsample.kernels.refine import refine
 from argsample.model.arg import ARG
 from argsample.model.model import Model
@@ -49,6 +49,7 @@ class Writer:
         times, renamed = _nodes_by_time(times, edges["parent"], model.num_haplotypes)
         mutations = _in_tskit_order(mutations)
         tables = self._template.copy()
+        tables.metadata |= {"local_scale": _scale_record(model)}
         inner = (0, len(times) - model.num_haplotypes)
         tables.nodes.set_columns(
             flags=(np.arange(len(times)) < model.num_haplotypes).astype(np.uint32),
@@ -99,6 +100,13 @@ class Writer:
         for variant, wrong in nodes.items():
             marks[variant] = json.dumps({"wrong_calls": sorted(wrong)}).encode()
         return marks
+
+
+def _scale_record(model: Model) -> dict[str, list[float]]:
+    """Times on [edges[i], edges[i + 1]) were multiplied by factors[i]."""
+    scale = model.scale or Steps.constant(1, model.start, model.end)
+    firsts = np.flatnonzero(np.diff(scale.values, prepend=0))
+    return {"edges": scale.edges[[*firsts, -1]].tolist(), "factors": scale.values[firsts].tolist()}
 
 
 # tskit's own sorting and indexing hold the GIL, and take longer than making the draw.

@@ -117,7 +117,7 @@ def test_each_contig_has_a_result_and_x_its_own_history(tmp_path, run):
     posterior = short_run(vcf, run, population_size=None, recombination_rate=None)
     first, second, x = (result.trace.sizes for result in posterior.results)
     assert np.array_equal(first, second) and not np.array_equal(first, x)
-    assert posterior.contig("X")[0].metadata == {"contig": "chrX"} and len(load_draw_files(run)) == 12
+    assert posterior.contig("X")[0].metadata["contig"] == "chrX" and len(load_draw_files(run)) == 12
     with pytest.raises(InputError, match="several contigs"):
         posterior[0]
 
