@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -38,6 +39,8 @@ def inherit(options: Options, began: Description, folder: object) -> Options:
                 "Only --draws, --time-limit and the workers may change on --resume. "
                 "For other settings, start a new RUN."
             )
+        if name in MAY_MOVE and _is_lost_file(old):
+            raise InputError(f"{folder} began with {flag(name)} {old}, which is gone. Give its new path.")
         if not in_memory:
             inherited[name] = old
     if options.draws is None:
@@ -45,8 +48,15 @@ def inherit(options: Options, began: Description, folder: object) -> Options:
     return replace(options, **inherited)
 
 
+def _is_lost_file(recorded: object) -> bool:
+    return isinstance(recorded, str) and os.path.isabs(recorded) and not os.path.exists(recorded)
+
+
 def fingerprints(contigs: Sequence[Contig]) -> dict[str, str]:
-    """Digests of what was read, by the name under which a user knows it."""
+    """Digests of what was read, by the name under which a user knows it.
+
+    Run folders store both, so a change to a name or to what is digested needs a new format.
+    """
     parts: dict[str, list[Any]] = {}
     for contig in contigs:
         dataset, model = contig.dataset, contig.target.model

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import os
-import re
 import shlex
 import shutil
 import uuid
@@ -14,11 +13,10 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
-from urllib.parse import quote
 
 from argsample.errors import InputError
-from argsample.inputs.formats.trees import load_tree_sequence
 from argsample.runs import formats
+from argsample.runs.draw_files import DRAWS, DrawFiles
 from argsample.runs.posterior import Posterior
 from argsample.runs.record import Checkpoint, Description, assemble, damaged
 
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
     import tskit
 
 LOCK, PARTIAL = ".lock", ".partial"
-DRAW_NAME = re.compile(r"chain\d+-round\d+\.(trees|tsz)")
 
 
 def load(folder: str | os.PathLike[str]) -> Posterior:
@@ -39,7 +36,7 @@ def load(folder: str | os.PathLike[str]) -> Posterior:
     description, checkpoint = formats.read(folder, with_states=False)
     if checkpoint is None or not checkpoint.progress.num_draws:
         raise InputError(f"{folder} has no draws yet. Wait, or continue it with: {resume_command(folder)}")
-    return assemble(description, checkpoint, partial(_load_draw, folder.absolute(), description), folder)
+    return assemble(description, checkpoint, DrawFiles(folder.absolute(), description).load, folder)
 
 
 def holds_run(folder: str | os.PathLike[str]) -> bool:
@@ -51,69 +48,71 @@ def resume_command(folder: str | os.PathLike[str]) -> str:
 
 
 class RunFolder:
+    """The `Store` of a run that has an output folder."""
+
     def __init__(self, path: Path, resume: bool) -> None:
         self.path, self._resume = path, resume
         self._lock: BinaryIO | None = None
-        self._is_open = False
+        # This writer's own, so that it cannot write into another run that has taken the folder's place.
+        self._staging: Path | None = None
 
     def __enter__(self) -> RunFolder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._is_open:
-            shutil.rmtree(self.path / PARTIAL, ignore_errors=True)
+        if self._staging is not None:
+            shutil.rmtree(self._staging, ignore_errors=True)
+            with suppress(OSError):
+                self._staging.parent.rmdir()
         if self._lock is not None:
             fcntl.flock(self._lock, fcntl.LOCK_UN)  # a forked worker may still have the file open
             self._lock.close()
 
     def reopen(self) -> tuple[Description | None, Checkpoint | None]:
-        if self._resume and holds_run(self.path):
-            with self._explained():
-                self._take_lock()
-            return formats.read(self.path, with_states=True)
-        self._refuse_if_used()
-        self._refuse_if_unwritable()
-        return None, None
+        if not (self._resume and holds_run(self.path)):
+            self._refuse_if_used()
+            self._refuse_if_unwritable()
+            return None, None
+        with self._explained():
+            self._take_lock()
+        description, checkpoint = formats.read(self.path, with_states=True)
+        draws = DrawFiles(self.path, description)
+        if checkpoint and (missing := draws.listed(checkpoint.progress) - draws.present()):
+            raise damaged(self.path, f"{min(missing)} is missing")
+        return description, checkpoint
 
     def open(self, description: Description) -> None:
-        if description.settings["compress"]:
+        self._description, self._draws = description, DrawFiles(self.path, description)
+        if self._draws.compressed:
             import_module("tszip")  # now, so that it is neither timed as a draw nor imported by two threads
-        self._description = description
         with self._explained():
             if self._lock is None:
                 self.path.mkdir(parents=True, exist_ok=True)
                 self._take_lock()
                 self._refuse_if_used()
             shutil.rmtree(self.path / PARTIAL, ignore_errors=True)
-            (self.path / PARTIAL).mkdir()
-        self._is_open = True
+            staging = self.path / PARTIAL / uuid.uuid4().hex
+            staging.mkdir(parents=True)
+        self._staging = staging
         self._write(self.path / formats.CONTIGS, lambda file: formats.write_contigs(file, description))
         self._write(self.path / formats.RUN, lambda file: formats.write_run(file, description, None))
 
     def put(self, contig: int, chain: int, number: int, tables: Callable[[], tskit.TableCollection]) -> None:
-        path = _draw_path(self.path, self._description, contig, chain, number)
-        self._write(path, partial(_dump, tables(), path.suffix == ".tsz"))
+        self._write(self._draws.path(contig, chain, number), partial(self._draws.dump, tables()))
 
     def rehearse(self, tables: Callable[[], tskit.TableCollection]) -> None:
-        write = partial(_dump, tables(), bool(self._description.settings["compress"]))
-        self._write(self.path / PARTIAL / "rehearsal", write)
+        assert self._staging is not None
+        self._write(self._staging / "rehearsal", partial(self._draws.dump, tables()))
 
     def save(self, checkpoint: Checkpoint) -> None:
         description, progress = self._description, checkpoint.progress
         # Even after a power cut, a checkpoint must find the draws that it lists.
-        _sync_folders(*self.path.glob("draws/*/"), self.path / "draws")
+        _sync_folders(*self._draws.folders(), self.path / DRAWS)
         self._write(self.path / formats.CHECKPOINT, lambda file: formats.write_checkpoint(file, checkpoint))
         _sync_folders(self.path)
-        kept = {
-            _draw_path(self.path, description, contig, chain, number)
-            for contig in range(len(description.contigs))
-            for chain, rounds in enumerate(progress.draws)
-            for number in rounds
-        }
         with self._explained():
-            for path in set(self.path.glob("draws/*/*")) - kept:
-                if DRAW_NAME.fullmatch(path.name):
-                    path.unlink()
+            for path in self._draws.present() - self._draws.listed(progress):
+                path.unlink()
         if progress.finished:
             self._write(
                 self.path / formats.TRACE, lambda file: formats.write_trace(file, description, checkpoint)
@@ -151,7 +150,8 @@ class RunFolder:
             ) from None
 
     def _write(self, path: Path, write: Callable[[BinaryIO], None]) -> None:
-        partial_path = self.path / PARTIAL / uuid.uuid4().hex
+        assert self._staging is not None
+        partial_path = self._staging / uuid.uuid4().hex
         with self._explained():
             try:
                 with open(partial_path, "wb") as file:
@@ -168,6 +168,11 @@ class RunFolder:
         try:
             yield
         except OSError as error:
+            if self._staging is not None and not os.path.isdir(self._staging):
+                raise InputError(
+                    f"{self.path} was moved, removed or cut off while this run was writing it. "
+                    "If you still have it, continue with --resume."
+                ) from error
             remedy = "Put that right, or choose another RUN."
             if holds_run(self.path):
                 remedy = "Put that right, then continue with --resume."
@@ -184,33 +189,3 @@ def _sync_folders(*folders: Path) -> None:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
-
-
-def _draw_path(folder: Path, description: Description, contig: int, chain: int, number: int) -> Path:
-    name = "contig-" + quote(description.contigs[contig].contig, safe="")
-    suffix = "tsz" if description.settings["compress"] else "trees"
-    return folder / "draws" / name / f"chain{chain}-round{number:07}.{suffix}"
-
-
-def _dump(tables: tskit.TableCollection, compress: bool, file: BinaryIO) -> None:
-    import tskit
-
-    if compress:
-        import tszip
-
-        tszip.compress(tables.tree_sequence(), file)
-        return
-    try:
-        tables.dump(file)
-    except (tskit.LibraryError, tskit.FileFormatError) as error:
-        raise OSError(str(error)) from error
-
-
-def _load_draw(
-    folder: Path, description: Description, contig: int, chain: int, number: int
-) -> tskit.TreeSequence:
-    path = _draw_path(folder, description, contig, chain, number)
-    try:
-        return load_tree_sequence(path, compressed=path.suffix == ".tsz")
-    except InputError as error:
-        raise damaged(folder, f"{path.name} is missing or cannot be read") from error

@@ -19,7 +19,7 @@ from argsample.version import __version__
 
 FORMAT = 1
 RUN, CONTIGS, CHECKPOINT, TRACE = "run.json", "contigs.npz", "checkpoint.npz", "trace.tsv"
-_LISTED = ("contig", "start", "end", "tally", "notes")
+_JSON_FIELDS = ("contig", "start", "end", "tally", "notes")  # of a contig; the rest are in CONTIGS
 
 
 def write_run(file: BinaryIO, description: Description, progress: Progress | None) -> None:
@@ -27,7 +27,7 @@ def write_run(file: BinaryIO, description: Description, progress: Progress | Non
         "format": FORMAT,
         "version": __version__,
         "settings": description.settings | (progress.schedule if progress else {}),
-        "contigs": [{name: getattr(contig, name) for name in _LISTED} for contig in description.contigs],
+        "contigs": [{name: getattr(contig, name) for name in _JSON_FIELDS} for contig in description.contigs],
         "options": description.options,
         "fingerprints": description.fingerprints,
     }
@@ -37,7 +37,7 @@ def write_run(file: BinaryIO, description: Description, progress: Progress | Non
 def write_contigs(file: BinaryIO, description: Description) -> None:
     groups = [
         {
-            "alleles": _text(contig.alleles),
+            "alleles": _json_array(contig.alleles),
             "visibility_edges": contig.visibility.edges,
             "visibility": contig.visibility.values,
             "mutation_edges": contig.mutation_rate.edges,
@@ -52,7 +52,7 @@ def write_contigs(file: BinaryIO, description: Description) -> None:
 
 def write_checkpoint(file: BinaryIO, checkpoint: Checkpoint) -> None:
     arrays = _flat("contig", checkpoint.contigs) | _flat("state", checkpoint.states)
-    np.savez(file, progress=_text(asdict(checkpoint.progress)), **arrays)
+    np.savez(file, progress=_json_array(asdict(checkpoint.progress)), **arrays)
 
 
 def write_trace(file: BinaryIO, description: Description, checkpoint: Checkpoint) -> None:
@@ -67,11 +67,14 @@ def write_trace(file: BinaryIO, description: Description, checkpoint: Checkpoint
 def read(folder: Path, with_states: bool) -> tuple[Description, Checkpoint | None]:
     try:
         description = _read_description(folder)
-        if not (folder / CHECKPOINT).exists():
+        # A run that has once finished and lost its checkpoint must not start again over its draws.
+        if not ((folder / CHECKPOINT).exists() or (folder / TRACE).exists()):
             return description, None
         return description, _read_checkpoint(folder, description, with_states)
     except InputError:
         raise
+    except FileNotFoundError as error:
+        raise damaged(folder, f"{error.filename} is missing") from error
     except Exception as error:  # damaged JSON, zip and NumPy files raise many kinds
         raise damaged(folder, f"{type(error).__name__}: {error}") from error
 
@@ -162,7 +165,7 @@ def _check_columns(arrays: dict[str, np.ndarray], contig: ContigDescription, pro
             raise ValueError(f"the checkpoint's {name} do not fit the settings")
 
 
-def _text(value: object) -> np.ndarray:
+def _json_array(value: object) -> np.ndarray:
     return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 

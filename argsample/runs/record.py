@@ -56,6 +56,9 @@ class Progress:
     def num_draws(self) -> int:
         return sum(map(len, self.draws))
 
+    def has_just_drawn(self, chain: int) -> bool:
+        return self.draws[chain][-1:] == (self.rounds,)
+
     @property
     def schedule(self) -> dict[str, int | None]:
         return {"burn_in": self.burn_in, "thin": self.thin, "draws": self.num_draws}

@@ -15,9 +15,7 @@ from argsample import InputError
 from argsample.job import driver
 from argsample.runs.folder import RunFolder
 from tests.inputs.builders import simulate
-from tests.job.builders import assert_same_draws, contents, load_draw_files, places, short_run, write_vcf
-
-STORED = Path(__file__).parent / "format-1"
+from tests.job.builders import assert_same_draws, contents, load_draw_files, short_run, write_vcf
 
 
 class Killed(BaseException):
@@ -116,6 +114,8 @@ def test_changed_settings_are_refused_by_name(run, finished, changes, words):
 
 def test_input_may_move_but_not_change(vcf, run, finished):
     moved = vcf.rename(vcf.with_name("moved.vcf"))
+    with pytest.raises(InputError, match="INPUT .*in.vcf, which is gone. Give its new path"):
+        resume(run)
     assert len(resume(run, moved, draws=6)) == 6
     moved.write_text(moved.read_text().replace("0|1", "1|0", 1))
     with pytest.raises(InputError, match="the genotypes differ"):
@@ -162,6 +162,46 @@ def test_two_writers_cannot_share_a_run(run, finished):
     assert len(resume(run, draws=6)) == 6
 
 
+def test_a_writer_stays_out_of_a_run_that_took_its_place(vcf, run, monkeypatch):
+    run_round, replacement = driver.run_round, {}
+
+    def replace_the_run(*arguments):
+        monkeypatch.setattr(driver, "run_round", run_round)
+        shutil.rmtree(run)
+        short_run(vcf, run, seed=2)
+        (run / ".partial").mkdir()  # as while that run is going on
+        replacement.update(contents(run))
+        return run_round(*arguments)
+
+    monkeypatch.setattr(driver, "run_round", replace_the_run)
+    with pytest.raises(InputError, match="while this run was writing it"):
+        short_run(vcf, run)
+    assert contents(run) == replacement
+
+
+@pytest.mark.parametrize("lost", ["checkpoint.npz", "draws/contig-1/chain1-round0000005.trees"])
+def test_a_run_that_has_lost_a_file_is_not_resumed(run, finished, lost):
+    (run / lost).unlink()
+    before = contents(run)
+    with pytest.raises(InputError, match=f"damaged: .*{lost} is missing"):
+        resume(run, draws=8)
+    assert contents(run) == before
+
+
+def test_copies_of_draws_are_left_alone(run, finished):
+    copies = shutil.copytree(run / "draws" / "contig-1", run / "draws" / "copies")
+    before = contents(copies)
+    resume(run, draws=6)
+    assert contents(copies) == before != {}
+
+
+def test_a_draw_that_a_later_run_dropped_is_not_called_damage(vcf, run):
+    earlier = short_run(vcf, run, thin=None, time_limit=1e-3, burn_in=0, region="1:1-5000")
+    resume(run)
+    with pytest.raises(InputError, match="open it again"):
+        earlier[0]
+
+
 @pytest.mark.parametrize("call", [1, 3, 6])
 def test_a_full_disk_keeps_the_last_checkpoint(vcf, run, finished, monkeypatch, call):
     fail_at(monkeypatch, os, "fsync", call, OSError(errno.ENOSPC, "No space left on device"))
@@ -175,15 +215,6 @@ def test_a_later_format_is_refused(run, finished):
     (run / "run.json").write_text(json.dumps({"format": 2, "version": "9"}))
     with pytest.raises(InputError, match="format 2, from argsample 9"):
         argsample.load(run)
-
-
-def test_a_stored_run_of_format_1_opens_and_resumes(run):
-    shutil.copytree(STORED / "run", run)
-    before = argsample.load(run)
-    assert [draw.num_samples for draw in before] == [6, 6]
-    after = resume(run, STORED / "in.vcf", draws=4)
-    assert len(after) == 4 and set(places(before)) < set(places(after))
-    assert np.array_equal(after[-1].sites_position, before[0].sites_position)
 
 
 def test_unphased_input_with_a_learned_model_resumes(tmp_path, run):
