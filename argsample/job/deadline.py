@@ -8,9 +8,10 @@ from dataclasses import replace
 from argsample.job.schedule import OutOfTime, Traces, Wishes, finish, with_draw_if_due
 from argsample.runs.record import Progress
 
-BURN_IN_SHARE = 0.15  # of the rounds, at least
+LEAST_BURN_IN_SHARE = 0.15  # of the rounds
 MOST_ROUNDS = 20_000  # the traces are held in memory, so a generous limit is not used up
 PLANNED_SHARE = 0.93  # of the time left, since later rounds may be slower
+LAST_ROUND_MARGIN = 1.5  # another round starts only if there is time for this many
 # Kept back for the last checkpoint, the verdict and the exit: a constant, and more for each row of the trace.
 CLOSING_SECONDS = 0.1
 CLOSING_SECONDS_PER_ROW = 1e-4
@@ -45,7 +46,7 @@ class ByClock:
         if not progress.num_draws:
             progress = self._plan(progress, left, each)
         progress = with_draw_if_due(progress)
-        out_of_time = left < 1.5 * each
+        out_of_time = left < LAST_ROUND_MARGIN * each
         if progress.num_draws and (self._wishes.met_by(progress) or out_of_time):
             return finish(progress, self._wishes)
         if out_of_time:
@@ -65,13 +66,13 @@ class ByClock:
     def _plan(self, progress: Progress, left: float, each: float) -> Progress:
         """The plan is made anew each round until the first draw fixes it. Spare time goes to burn-in."""
         wishes, rounds = self._wishes, progress.rounds
-        left = 0 if left < 1.5 * each else PLANNED_SHARE * left
-        for_draws = min(left, (1 - BURN_IN_SHARE) * (left + rounds * each))
+        left = 0 if left < LAST_ROUND_MARGIN * each else PLANNED_SHARE * left
+        for_draws = min(left, (1 - LEAST_BURN_IN_SHARE) * (left + rounds * each))
         later_draws = min(
             int(for_draws / ((wishes.thin or 1) * each + self._draw_seconds)), wishes.per_chain - 1
         )
         last = min(rounds + int((left - later_draws * self._draw_seconds) / each), max(MOST_ROUNDS, rounds))
-        burn_in = wishes.burn_in if wishes.burn_in is not None else int(BURN_IN_SHARE * last)
+        burn_in = wishes.burn_in if wishes.burn_in is not None else int(LEAST_BURN_IN_SHARE * last)
         thin = wishes.thin or max((last - burn_in) // (later_draws + 1), 1)
         if wishes.burn_in is not None:
             return replace(progress, thin=wishes.thin or max(thin, rounds - burn_in))

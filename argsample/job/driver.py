@@ -48,11 +48,12 @@ class Driver:
         due = time.monotonic() + CHECKPOINT_SECONDS
         try:
             while not self.standing.progress.finished:
-                draws = self.standing.progress.num_draws
+                before = self.standing.progress.num_draws
                 self._round(scheduler)
                 progress = self.standing.progress
                 show(progress)
-                if not progress.finished and (progress.num_draws < draws or time.monotonic() >= due):
+                dropped_draws = progress.num_draws < before  # their files go with the next checkpoint
+                if not progress.finished and (dropped_draws or time.monotonic() >= due):
                     due = time.monotonic() + max(CHECKPOINT_SECONDS, self._save() / CHECKPOINT_SHARE)
             # Also when there was nothing to do: the last attempt may have been killed as it tidied up.
             self._save()
@@ -75,7 +76,7 @@ class Driver:
             log.add(number, measured[index::count])
         progress = scheduler.decide(replace(standing.progress, rounds=number), partial(self._traces, number))
         sums = standing.rate_sums
-        if progress.draws[0][-1:] == (number,):
+        if progress.has_just_drawn(chain=0):
             self._write_draws(states, progress)
             sums = [rate_sums.added(own, number, states[index::count]) for index, own in enumerate(sums)]
         if progress.burn_in != standing.progress.burn_in:
@@ -92,7 +93,7 @@ class Driver:
         self._finish_writes()
         for state in states:
             _, chain, contig = state.key
-            if progress.draws[chain][-1:] == (progress.rounds,):
+            if progress.has_just_drawn(chain):
                 tables = partial(self._tables, state, progress)
                 write = self._workers.submit(self._store.put, contig, chain, progress.rounds, tables)
                 self._writes.append(write)

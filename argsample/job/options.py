@@ -76,7 +76,7 @@ class Options:
                 raise InputError(f"{flag(first)} and {flag(second)} cannot both be given. Leave one out.")
         for name, (kind, low, high, meaning) in _RANGES.items():
             value = getattr(self, name)
-            if value is None or (name.endswith("ion_rate") and hasattr(value, "rate")):
+            if value is None or (name in _MAY_BE_RATE_MAPS and hasattr(value, "rate")):
                 continue
             if isinstance(value, bool) or not (isinstance(value, kind) and low <= value <= high):
                 raise InputError(f"{flag(name)} is {value!r}. Give {meaning}, from {low:g} to {high:g}.")
@@ -104,6 +104,7 @@ FILES = (
 WORKERS = ("threads", "scheduler", "executor")
 RUN_ONLY = ("draws", "chains", "burn_in", "thin", "time_limit", "compress", *WORKERS)
 _PATHS_ONLY = ("include", "exclude", "ancestral")
+_MAY_BE_RATE_MAPS = ("mutation_rate", "recombination_rate")
 _SWITCHES = ("genotype_likelihoods", "collapse_inbred", "no_local_scale", "compress")
 _EXCLUSIVE = (
     ("mutation_rate", "mutation_map"),

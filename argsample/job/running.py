@@ -75,4 +75,5 @@ def _scheduler(job: Job, driver: Driver, started: float, waited: float) -> Sched
 
 
 def _idle_clock() -> float:
+    """Advances while this process is not running."""
     return time.monotonic() - time.process_time()

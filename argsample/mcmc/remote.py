@@ -87,7 +87,7 @@ class DaskWorkers(RemoteWorkers):
         client, futures = self._executor, []
         for tile, jobs in tasks:
             if tile not in self._placed:
-                self._placed[tile] = client.submit(_tile, tile.evidence(), pure=False)
+                self._placed[tile] = client.submit(_identity, tile.evidence(), pure=False)
             futures.append(
                 client.submit(_blocks, __version__, function, self._placed[tile], jobs, pure=False)
             )
@@ -121,7 +121,7 @@ _kept: OrderedDict[str, Evidence] = OrderedDict()  # the least recently used fir
 _kept_lock = threading.Lock()
 
 
-def _tile(evidence: Evidence) -> Evidence:
+def _identity(evidence: Evidence) -> Evidence:
     return evidence
 
 

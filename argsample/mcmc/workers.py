@@ -10,12 +10,14 @@ from argsample.model.arg import ARG
 from argsample.model.model import Evidence
 
 
-class Job(Protocol):
+class BlockJob(Protocol):
+    """Work on one block, which is the span of `arg`."""
+
     @property
     def arg(self) -> ARG: ...
 
 
-J = TypeVar("J", bound=Job)
+J = TypeVar("J", bound=BlockJob)
 R = TypeVar("R")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import tskit
 
 import argsample
+from argsample.job.options import flag
 from tests.inputs.builders import record, simulate, vcf_text
 
 MODEL = {"mutation_rate": 1.25e-8, "recombination_rate": 1e-8, "population_size": 1e4}
@@ -30,8 +31,7 @@ def short_run(source, output=None, **changes):
 
 
 def flags(**options):
-    given = {name: value for name, value in options.items() if value is not None}
-    return [text for name, value in given.items() for text in (f"--{name.replace('_', '-')}", str(value))]
+    return [text for name, value in options.items() if value is not None for text in (flag(name), str(value))]
 
 
 def command(*arguments, **more):

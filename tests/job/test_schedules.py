@@ -110,7 +110,7 @@ def test_a_timed_schedule_ends_in_time_and_can_be_repeated(limit, slowing, draws
 def test_a_timed_schedule_uses_its_time_and_gives_every_draw(burn_in):
     progress, end = by_clock(20, Wishes(100, 2, burn_in, None))
     assert end > 16 and progress.num_draws == 100
-    assert burn_in is not None or 0 <= progress.burn_in / progress.rounds - deadline.BURN_IN_SHARE < 0.1
+    assert burn_in is not None or 0 <= progress.burn_in / progress.rounds - deadline.LEAST_BURN_IN_SHARE < 0.1
 
 
 def test_with_no_time_the_first_round_gives_the_draws():
