@@ -8,7 +8,7 @@ import pytest
 
 import argsample
 from argsample.validation.quantities import Probes
-from benchmarks import peers
+from benchmarks import gaps, peers
 from benchmarks.harness import timed
 from benchmarks.pairs import within
 from benchmarks.real_data import root_times_of_arg
@@ -56,6 +56,14 @@ def test_swapping_whole_haplotypes_is_no_switch():
 def test_positions_are_spread_over_the_spans(probes):
     positions = within(probes, np.array([[10, 20], [50, 80]])).positions
     assert np.histogram(positions, [0, 10, 20, 50, 80, 100])[0].tolist() == [0, 100, 0, 300, 0]
+
+
+def test_a_planted_gap_parts_the_sites_and_holds_its_strays():
+    variants = gaps.Variants(np.ones((4, 2), np.int8), np.array([10, 20, 30, 40]))
+    planted = gaps.with_gap(np.random.default_rng(1), variants, megabases=0.001, strays=3)
+    is_stray = planted.calls.sum(axis=1) == 1
+    assert planted.uncallable == (20, 1020) and planted.positions[~is_stray].tolist() == [10, 20, 1030, 1040]
+    assert np.flatnonzero(is_stray).tolist() == [2, 3, 4] and (np.diff(planted.positions) > 0).all()
 
 
 def test_a_process_that_fails_is_not_timed():
