@@ -105,8 +105,8 @@ def make_tasks(folder: Path, haplotypes: int, length: int, draws: int) -> dict[s
             None, lambda: argsample.inspect(array, positions=truth.sites_position, **RATES)
         ),
         "sample": Task(
-            ["sample", vcf, "-o", folder / "c", "--no-local-scale", *flags(**sampling)],
-            lambda: argsample.sample(vcf, output=run, no_local_scale=True, **sampling),  # for CLUES2
+            ["sample", vcf, "-o", folder / "c", *flags(**sampling)],
+            lambda: argsample.sample(vcf, output=run, **sampling),
         ),
         "diagnose": on_run("diagnose", argsample.diagnose),
         **{f"summarize {what}": summary(what, "track", statistic=what) for what in TRACKS},

@@ -1,6 +1,6 @@
 """Kills a run with SIGKILL at random moments, resumes it each time, and compares it with one left alone.
 
-    python benchmarks/kill_and_resume.py [--kills 20] [INPUT and the options of `argsample sample`]
+    python -m benchmarks.kill_and_resume [--kills 20] [INPUT and the options of `argsample sample`]
 
 Give --seed among the options. By default the input is examples/demo.vcf, with everything learned and burn-in
 and thinning chosen from the traces.
