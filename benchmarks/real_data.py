@@ -16,7 +16,6 @@ import numpy as np
 
 import argsample
 from argsample.analysis.chain_statistics import rhat_and_ess
-from argsample.analysis.convergence import probe_traces
 from argsample.analysis.files import write_file
 from argsample.inputs import read_datasets, read_recombination_map
 from argsample.validation.local_trees import LocalTrees
@@ -168,12 +167,13 @@ def chr20_bcf(check: Check) -> None:
 def seeds_agree(check: Check, source: str, **keywords: Any) -> None:
     """One chain from each of two seeds."""
     runs = [check.sample(source, chains=1, seed=2 * check.seed + offset, **keywords) for offset in (0, 1)]
-    traces = [probe_traces(posterior.trace, posterior.trace.root_times) for posterior, _ in runs]
-    rounds = min(trace.shape[2] for trace in traces)
-    rhat, _ = rhat_and_ess(np.concatenate([trace[:, :, -rounds:] for trace in traces], axis=1))
+    probes, count = runs[0][0].trace.probe_positions, min(len(posterior) for posterior, _ in runs)
+    times = [[LocalTrees.of(draw, probes).root_times for draw in posterior][-count:] for posterior, _ in runs]
+    rhat, _ = rhat_and_ess(np.moveaxis(times, 2, 0))
+    rates = " and ".join(f"{posterior.result.recombination_rate.mean:.2g}" for posterior, _ in runs)
     finding = (
         f"R-hat of root times under {AGREEING_RHAT} at {np.mean(rhat < AGREEING_RHAT):.0%} of probes; "
-        f"each seed {runs[0][1]}, {rounds} rounds after burn-in"
+        f"r {rates}; each seed {runs[0][1]}, {verdict(runs[0][0])}"
     )
     check.report(None, finding, "90% or more")
 

@@ -163,6 +163,19 @@ def call_errors(trial: Trial) -> None:
     trial.report("all", score_pairs(truth, trial.sample(design, observed, error_rate=ERROR_RATE)))
 
 
+def filtered(trial: Trial) -> None:
+    """A filter has taken four 500-base stretches in five. There is no mask, but the mean rate is right."""
+    design = trial.design()
+    truth = simulate_truth(trial.design(mutation_rate=5 * RATE), trial.seed)
+    kept = trial.rng.random(design.end // 500 + 1) < 0.2
+    observed = Observations.of(
+        truth.delete_sites(np.flatnonzero(~kept[truth.sites_position.astype(int) // 500]))
+    )
+    posterior = trial.sample(design, observed, learn=["history", "recombination"])
+    rate = posterior.result.recombination_rate.mean / RATE
+    trial.report("all", score_pairs(truth, posterior), f"r {rate:.2f} of the truth")
+
+
 def sweep(trial: Trial) -> None:
     """Just completed. About a quarter of the lineages escape it at the edges of the middle fifth."""
     design = trial.design()
@@ -264,6 +277,7 @@ SCENARIOS: dict[str, Callable[[Trial], None]] = {
     "r-over-mu-0.1": partial(plain, recombination_rate=RATE / 10),
     "r-over-mu-10": partial(plain, length=LENGTH / 5, recombination_rate=RATE * 10),
     "call-errors": call_errors,
+    "filtered": filtered,
     "sweep": sweep,
     "young-locus": partial(rescaled_locus, factor=0.02, share=0.2),
     "old-locus": partial(rescaled_locus, factor=10, share=0.1),

@@ -54,20 +54,20 @@ def make_evidence(
     sites = Sites(positions, calls, rates, odds, variants, _phasing(dataset, calls, labels))
     missingness = dataset.missingness
     if missingness is not None:
-        missingness = Missingness(missingness.edges, np.ascontiguousarray(missingness.share, np.float32))
+        share = np.array(missingness.share, np.float32, order="C")
+        if sites.phasing is not None:  # in a genotype of unknown order, either haplotype may lack the call
+            first = np.unique(sites.phasing.haplotypes)
+            share[:, first] = share[:, first + 1] = (share[:, first] + share[:, first + 1]) / 2
+        missingness = Missingness(missingness.edges, share)
     ages = dataset.samples.ages[dataset.samples.owner].astype(float)
     return Evidence(sites, visible, ages, missingness), base
-
-
-def _first_haplotypes(dataset: Dataset) -> np.ndarray:
-    return np.cumsum(dataset.samples.ploidy) - dataset.samples.ploidy
 
 
 def _phasing(dataset: Dataset, calls: np.ndarray, labels: np.ndarray | None) -> Phasing | None:
     if labels is None:
         return None
     sites, individuals = np.nonzero((labels > 0) & (dataset.samples.ploidy == 2))
-    first = _first_haplotypes(dataset)[individuals]
+    first = dataset.samples.first_haplotypes[individuals]
     differ = calls[sites, first] != calls[sites, first + 1]
     if not differ.any():
         return None
@@ -93,7 +93,7 @@ def _weaken_by_likelihoods(
     labels = np.zeros(likelihoods.shape[:2], np.int32) if labels is None else labels
     ploidy = dataset.samples.ploidy
     sites, individuals = np.nonzero(~np.isnan(likelihoods[:, :, 0]) & biallelic[:, None] & (ploidy <= 2))
-    first, diploid = _first_haplotypes(dataset)[individuals], ploidy[individuals] == 2
+    first, diploid = dataset.samples.first_haplotypes[individuals], ploidy[individuals] == 2
     none, one, two = np.fmax(likelihoods[sites, individuals].T.astype(float), 1e-12)
     calls[sites[~diploid], first[~diploid]] = _strength(one / none)[~diploid]
     sites, individuals, first, none, one, two = (

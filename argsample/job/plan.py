@@ -105,8 +105,14 @@ def _plan_contig(
     if not options.no_local_scale and not evidence.ages.any():
         scale = rates.scale_windows(recombination, evidence.mutation, grid)
     scale_note = "none" if scale is None else f"learned, in {len(scale.values):,} windows"
-    target = Target(Model(grid, recombination, evidence, scale), _probes(dataset), history, prior)
+    patches = None if options.no_local_scale else rates.patch_windows(evidence)
+    target = Target(Model(grid, recombination, evidence, scale, patches), _probes(dataset), history, prior)
     notes = (*dataset.notes, *notes, f"Recombination rate: {rate_note}.", f"Local time scale: {scale_note}.")
+    if patches is not None:
+        notes += (
+            "Variants are more clustered than genealogy can explain, so the mutation rate is learned in "
+            f"{len(patches.values):,} windows, about the given one. If you have a mask, give it.",
+        )
     return Contig(dataset, mutation_rate, base_alleles, target, notes)
 
 

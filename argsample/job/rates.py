@@ -14,6 +14,7 @@ from argsample.inputs import read_mutation_map, read_recombination_map
 from argsample.job.options import Options
 from argsample.mcmc.hotspots import RatePrior
 from argsample.model.grid import Grid
+from argsample.model.model import Evidence
 
 NO_RECOMBINATION = 1e-9  # of the mutation rate: a rate of zero, in a form that the kernels can divide by
 # Lengths are given as 4N times a rate times bases.
@@ -21,6 +22,7 @@ LONGEST_GAP = 500.0  # of recombination, in one uncallable gap: its two sides ar
 RATE_WINDOW = 2.0  # of mutation
 SCALE_WINDOW = 4.0  # of the lesser of the two
 FEWEST_SCALE_WINDOWS = 10
+CLUSTERED = 1.5  # times the close pairs of variants that chance would give
 
 
 def given_mutation(options: Options, dataset: Dataset) -> Steps:
@@ -78,3 +80,32 @@ def scale_windows(recombination: Steps, mutation: Steps, grid: Grid) -> Steps | 
     windows = np.append(0.0, np.cumsum(scarcer)) * 2 * grid.pair_time / SCALE_WINDOW
     edges = merged_edges(edges[[0, -1]], np.round(np.interp(np.arange(1, int(windows[-1])), windows, edges)))
     return Steps(edges, np.ones(len(edges) - 1)) if len(edges) > FEWEST_SCALE_WINDOWS else None
+
+
+def patch_windows(evidence: Evidence) -> Steps | None:
+    """Each expects one variant. None unless variants share windows more often than trees can make them.
+
+    A tall tree puts its variants on a few long branches, so only pairs of unlike frequency count.
+    """
+    positions, rows = np.unique(evidence.sites.positions, return_index=True)
+    if not (count := len(positions)):
+        return None
+    carriers = (
+        np.count_nonzero(evidence.sites.calls > 0, axis=1),
+        np.count_nonzero(evidence.sites.calls < 0, axis=1),
+    )
+    minors, mutation = np.minimum(*carriers)[rows], evidence.mutation
+    edges = np.interp(
+        np.linspace(0, mutation.total, count + 1), mutation.cumulative(mutation.edges), mutation.edges
+    )
+    edges = merged_edges(mutation.edges[[0, -1]], np.round(edges[1:-1]))
+    windows = edges.searchsorted(positions, "right")
+    found = _equal_pairs(windows) - _equal_pairs(windows * len(evidence.ages) + minors)
+    by_chance = (_equal_pairs(np.zeros(count)) - _equal_pairs(minors)) / count
+    clustered = found > CLUSTERED * by_chance + 6 * np.sqrt(by_chance) + 6
+    return Steps(edges, np.ones(len(edges) - 1)) if clustered else None
+
+
+def _equal_pairs(values: np.ndarray) -> float:
+    counts = np.unique(values, return_counts=True)[1]
+    return float(counts @ (counts - 1) / 2)

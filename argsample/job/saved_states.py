@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from argsample.data import Steps
 from argsample.kernels.check import first_fault
 from argsample.mcmc.target import State
 from argsample.model.arg import ARG, EVENT
@@ -26,6 +25,8 @@ def pack(state: State) -> dict[str, np.ndarray]:
         arrays |= {"background": state.background, "recombination": model.recombination.values}
     if model.scale is not None:
         arrays["scale"] = model.scale.values
+    if model.patches is not None:
+        arrays["patches"] = model.patches.values
     if model.evidence.sites.phasing is not None:
         arrays["calls"] = model.evidence.sites.calls
     return arrays
@@ -46,10 +47,8 @@ def unpack(blank: State, arrays: dict[str, np.ndarray]) -> State:
             raise ValueError(f"its {name} are out of range")
     arrays = {name: np.ascontiguousarray(arrays[name]) for name in expected}
     model = replace(model, grid=Grid(arrays["times"], arrays["hazards"]))
-    if "recombination" in arrays:
-        model = replace(model, recombination=Steps(model.recombination.edges, arrays["recombination"]))
-    if model.scale is not None:
-        model = replace(model, scale=Steps(model.scale.edges, arrays["scale"]))
+    for name in arrays.keys() & {"recombination", "scale", "patches"}:
+        model = replace(model, **{name: replace(getattr(model, name), values=arrays[name])})
     if "calls" in arrays:
         model = model.with_calls(arrays["calls"].clip(-127))
     if model.grid.times[0] != 0 or not np.array_equal(model.bottoms, blank.model.bottoms):

@@ -2,8 +2,8 @@
 
 Nothing here need be exact: blocks are built apart and joined, and parameters jump to their likeliest
 values. Recombination is made dear and repeat mutation cheap, so that a conflict with an early guess waits
-for a sweep to mend the guess, where it would otherwise be fixed in place by two needless events. Calls of
-unknown phase start out weak for the same reason.
+for a sweep to mend the guess, where it would otherwise be fixed in place by two needless events. Unknown
+phase is held at its first guess while the sample grows, and is then annealed: its calls start out weak.
 """
 
 from __future__ import annotations
@@ -18,9 +18,9 @@ from argsample.data import Missingness
 from argsample.kernels.block import Block
 from argsample.kernels.survey import survey
 from argsample.mcmc.bridges import join_blocks
-from argsample.mcmc.first_phase import by_majority, first_phase
+from argsample.mcmc.first_phase import first_phase
 from argsample.mcmc.learning import learn
-from argsample.mcmc.phase import swapped
+from argsample.mcmc.phase import redraw_switches, swapped
 from argsample.mcmc.rounds import Outcome, Piece, choose_cuts, gather, map_blocks
 from argsample.mcmc.sweeps import draw_levels, intensity, sweep_levels, sweep_rates
 from argsample.mcmc.target import FIRST_ARG, State, Target, kernel_seed
@@ -37,13 +37,13 @@ COOLING = 0.12  # on the recombination rate
 # The chance of a repeat mutation between a pair, at least, while adding samples and while sweeping
 ADDING_LENIENCY, LENIENCY = 0.03, 0.003
 LEARNING_STAGES = 5  # more at full size, when something is learned
-PHASING_STRENGTHS = np.linspace(13, 35, 40)  # of unphased calls, in the stages at full size
+PHASING_STRENGTHS = np.linspace(17, 30, 20)  # of unphased calls, in the stages at full size
 
 
 @dataclass(frozen=True)
 class Stage:
     size: int  # haplotypes
-    strength: float  # of calls of unknown phase
+    strength: float | None  # of calls of unknown phase; None holds their phase
     rounds: int
     learns: bool  # such a stage is not cooled, which would mislead the learning
 
@@ -91,7 +91,7 @@ def _stages(targets: Sequence[Target]) -> Iterator[Stage]:
     learns = any(target.history or target.rates for target in targets)
     if learns:
         sizes += [sizes[-1]] * LEARNING_STAGES
-    yield from (Stage(size, PHASING_STRENGTHS[0], 1, learns) for size in sizes)
+    yield from (Stage(size, None, 1, learns) for size in sizes)
     if any(target.model.evidence.sites.phasing for target in targets):
         yield from (Stage(sizes[-1], strength, 3, False) for strength in PHASING_STRENGTHS)
         if learns:  # weak calls hid much of the recombination
@@ -121,14 +121,19 @@ def _finished(state: State, blocks: list[ARG], order: np.ndarray) -> State:
     model, given = state.model, state.target.model.evidence.sites
     if given.phasing is not None:  # pairs have swapped one by one, whatever their sets
         first = given.phasing.sites, given.phasing.haplotypes
-        model = model.with_calls(by_majority(given, model.evidence.sites.calls[first] != given.calls[first]))
+        turned = model.evidence.sites.calls[first] != given.calls[first]
+        votes = np.bincount(given.phasing.sets, turned - 0.5)
+        model = model.with_calls(swapped(given.calls, given.phasing, votes[given.phasing.sets] > 0))
     return replace(state, model=model, arg=join_blocks(model, [_renumbered(arg, order) for arg in blocks]))
 
 
 def _grow(evidence: Evidence, growth: Growth) -> Outcome:
     rng, stage, arg = np.random.default_rng(growth.piece.seed), growth.stage, growth.arg
     whole = growth.piece.model(evidence)
-    model = replace(whole, evidence=_weakened(_subset(whole.evidence, growth.haplotypes), stage.strength))
+    model = replace(whole, evidence=_subset(whole.evidence, growth.haplotypes))
+    if stage.strength and (phasing := whole.evidence.sites.phasing):
+        model = _with_loose_phase(model, phasing, growth.haplotypes, stage.strength)
+    annealing = model.evidence.sites.phasing is not None
     if len(arg.parents) < model.num_haplotypes:
         adding = _tempered(model, COOLING, ADDING_LENIENCY)
         block = Block(adding, arg.with_room_for(model.num_haplotypes), kernel_seed(rng))
@@ -138,7 +143,11 @@ def _grow(evidence: Evidence, growth: Growth) -> Outcome:
     for _ in range(stage.rounds):
         levels = draw_levels(SHARE * sweep_rates(model, THRIFT), rng)
         model, arg = sweep_levels(model, arg, levels, rng, (False, False))
-    calls = None if growth.piece.calls is None else _rephased(growth.piece.calls, model, growth.haplotypes)
+        if annealing:
+            model, arg = redraw_switches(model, arg, rng)
+    calls = (
+        _rephased(whole.evidence.sites.calls, model, growth.haplotypes) if annealing else growth.piece.calls
+    )
     return Outcome(arg, calls, survey(model, arg, np.empty(0), kernel_seed(rng), False))
 
 
@@ -151,29 +160,22 @@ def _tempered(model: Model, cooling: float, leniency: float) -> Model:
 
 
 def _subset(evidence: Evidence, haplotypes: np.ndarray) -> Evidence:
-    """Each pair of unknown phase becomes a set of its own."""
-    phasing, missingness = evidence.sites.phasing, evidence.missingness
-    if phasing is not None:
-        rank = np.full(len(evidence.ages), -1)
-        rank[haplotypes] = np.arange(len(haplotypes))
-        kept = rank[phasing.haplotypes + 1] >= 0
-        sites = phasing.sites[kept]
-        phasing = Phasing(sites, rank[phasing.haplotypes[kept]], np.arange(len(sites)))
+    """With the phase taken as known."""
+    missingness = evidence.missingness
     if missingness is not None:
         missingness = Missingness(missingness.edges, missingness.share.take(haplotypes, axis=1))
-    subset = replace(evidence.sites, calls=evidence.sites.calls.take(haplotypes, axis=1), phasing=phasing)
+    subset = replace(evidence.sites, calls=evidence.sites.calls.take(haplotypes, axis=1), phasing=None)
     return Evidence(subset, evidence.mutation, evidence.ages[haplotypes], missingness)
 
 
-def _weakened(evidence: Evidence, strength: float) -> Evidence:
-    phasing = evidence.sites.phasing
-    if phasing is None:
-        return evidence
-    calls = evidence.sites.calls.copy()
-    for haplotypes in (phasing.haplotypes, phasing.haplotypes + 1):
-        pair = phasing.sites, haplotypes
+def _with_loose_phase(model: Model, phasing: Phasing, haplotypes: np.ndarray, strength: float) -> Model:
+    """`model` has all the haplotypes, in the order given. Each pair is weakened, and is a set of its own."""
+    sites, first = phasing.sites, np.argsort(haplotypes)[phasing.haplotypes]
+    calls = model.evidence.sites.calls.copy()
+    for pair in ((sites, first), (sites, first + 1)):
         calls[pair] = calls[pair].clip(-strength, strength)
-    return replace(evidence, sites=replace(evidence.sites, calls=calls))
+    loose = replace(model.evidence.sites, calls=calls, phasing=Phasing(sites, first, np.arange(len(sites))))
+    return replace(model, evidence=replace(model.evidence, sites=loose))
 
 
 def _rephased(calls: np.ndarray, subset: Model, haplotypes: np.ndarray) -> np.ndarray:

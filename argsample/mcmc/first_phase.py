@@ -1,56 +1,70 @@
-"""The phase that a chain starts from."""
+"""The phase that a chain starts from, under the copying model of Li and Stephens (2003).
+
+All samples are phased together, in one pass from left to right. At each site the homozygotes have the first
+say. From a random start, Gibbs sampling sticks where several people copy one another's switch error.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
-from argsample.kernels.copying import rephase
 from argsample.mcmc.phase import swapped
-from argsample.mcmc.target import kernel_seed
 from argsample.model.model import Model
-from argsample.model.sites import CERTAIN, LIKELIHOODS, Sites
+from argsample.model.sites import CERTAIN, LIKELIHOODS
 
-SCANNED_HAPLOTYPES = 3000  # over all scans: a large sample costs more, and needs fewer
-FEWEST_SCANS, MOST_SCANS = 10, 60
-MISCOPY = 0.005
+MISCOPY = 0.002
+ITERATIONS = 6  # at each site, in which the heterozygotes' guesses inform one another
+# [call + CERTAIN]: the chance of allele 1 in a copy of a haplotype with that call
+ALLELE_CHANCES = (MISCOPY + (1 - 2 * MISCOPY) * LIKELIHOODS[:, 1] / LIKELIHOODS.sum(axis=1)).astype(
+    np.float32
+)
 
 
 def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
-    """Calls in which each phase set is turned at random, and then as the copying model suggests."""
+    """Calls in which each phase set is turned to suit the sites to its left."""
     sites, haplotypes = model.evidence.sites, model.num_haplotypes
     phasing = sites.phasing
     assert phasing is not None
-    swaps = (rng.random(phasing.sets.max() + 1) < 0.5)[phasing.sets]
-    calls = swapped(sites.calls, phasing, swaps)
-    if haplotypes < 4:
-        return calls
-    by_call = MISCOPY + (1 - 2 * MISCOPY) * LIKELIHOODS[:, 1] / LIKELIHOODS.sum(axis=1)
-    alleles = by_call.astype(np.float32)[
-        np.pad(calls, ((0, 0), (0, -haplotypes % 8))).view(np.uint8) + CERTAIN
-    ]
+    turned = rng.random(phasing.sets.max() + 1) < 0.5
+    if haplotypes < 3:
+        return swapped(sites.calls, phasing, turned[phasing.sets])
+    prior = 1 - np.eye(haplotypes, dtype=np.float32)  # [haplotype, template]
+    prior[phasing.haplotypes, phasing.haplotypes + 1] = prior[phasing.haplotypes + 1, phasing.haplotypes] = 0
+    prior /= prior.sum(axis=1, keepdims=True)
     distances = np.diff(model.recombination.cumulative(sites.positions), prepend=0)
     jumps = -np.expm1(-2 * model.grid.pair_time * distances / (haplotypes - 2))
-    jumps = np.maximum(jumps, 1e-9).astype(np.float32)
-    order = np.argsort(phasing.haplotypes, kind="stable")
-    individuals = []
-    for pairs in np.split(order, np.flatnonzero(np.diff(phasing.haplotypes[order])) + 1):
-        first = phasing.haplotypes[pairs[0]]
-        anchored = int(np.count_nonzero(calls[:, first] != calls[:, first + 1])) > len(pairs)
-        own = (
-            int(first),
-            phasing.sites[pairs].astype(np.int32),
-            phasing.sets[pairs].astype(np.int32),
-            anchored,
-        )
-        individuals.append((pairs, own))
-    for _ in range(np.clip(SCANNED_HAPLOTYPES // haplotypes, FEWEST_SCANS, MOST_SCANS)):
-        for pairs, own in individuals:
-            swaps[pairs] ^= rephase(alleles, jumps, haplotypes, *own, kernel_seed(rng))
-    return by_majority(sites, swaps)  # a scan parts a set where another set interrupts it
+    bounds = phasing.sites.searchsorted(np.arange(len(jumps) + 1)).tolist()
+    copying, seen = prior.copy(), np.zeros(len(turned), bool)
+    for site, jump in enumerate(np.maximum(jumps, 1e-9).tolist()):
+        copying += jump * (prior - copying)
+        pairs = slice(bounds[site], bounds[site + 1])
+        first, sets = phasing.haplotypes[pairs], phasing.sets[pairs]
+        alleles = ALLELE_CHANCES[sites.calls[site].astype(np.intp) + CERTAIN]
+        _turn(alleles, first[turned[sets]])
+        shared = min(np.count_nonzero(alleles > 0.5), np.count_nonzero(alleles < 0.5)) > 1
+        if shared:  # a singleton says nothing of who copies whom
+            free = ~seen[sets]
+            turns = _should_turn(copying, alleles, first[free])
+            _turn(alleles, first[free][turns])
+            turned[sets[free]] ^= turns
+            seen[sets] = True
+            copying *= 1 - alleles[:, None] + np.outer(2 * alleles - 1, alleles)
+            copying /= copying.sum(axis=1, keepdims=True)
+    return swapped(sites.calls, phasing, turned[phasing.sets])
 
 
-def by_majority(sites: Sites, swaps: np.ndarray) -> np.ndarray:
-    """The calls, with each phase set swapped if most of its pairs ask for it."""
-    phasing = sites.phasing
-    assert phasing is not None
-    return swapped(sites.calls, phasing, np.bincount(phasing.sets, swaps - 0.5)[phasing.sets] > 0)
+def _turn(alleles: np.ndarray, first: np.ndarray) -> None:
+    alleles[first], alleles[first + 1] = alleles[first + 1], alleles[first]
+
+
+def _should_turn(copying: np.ndarray, alleles: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Mean-field updates of the chance that each pair is the right way round, from nearly even."""
+    own = np.array([first, first + 1])  # [2, pairs]
+    weights, calls, guesses = copying[own], alleles[own], alleles.copy()
+    kept = np.full(len(first), 0.501)
+    for _ in range(ITERATIONS):
+        guesses[own] = kept * calls + (1 - kept) * calls[::-1]
+        expected = weights @ guesses
+        keeping, turning = (1 - expected + (2 * expected - 1) * each for each in (calls, calls[::-1]))
+        kept = 1 / (1 + turning[0] * turning[1] / (keeping[0] * keeping[1]))
+    return kept < 0.5

@@ -75,6 +75,9 @@ class HistoryPrior:
         stretches = (np.diff(grid.times) / np.diff(self.centre.times))[self.held :]
         return np.log(np.append(stretches, grid.hazards / self.centre.hazards))
 
+    def log_prior(self, offsets: np.ndarray) -> float:
+        return float(-0.5 * offsets @ self.precision @ offsets)
+
     def likeliest(self, grid: Grid, slabs: Slabs) -> Grid:
         mode, _ = self._laplace(self._likelihood(slabs))
         return self.grid(mode) if self._allowed(mode) else grid
@@ -85,7 +88,7 @@ class HistoryPrior:
         def log_density(offsets: np.ndarray) -> float:
             if not self._allowed(offsets):
                 return -np.inf
-            return float(likelihood(offsets).sum() - 0.5 * offsets @ self.precision @ offsets)
+            return float(likelihood(offsets).sum()) + self.log_prior(offsets)
 
         mode, precision = self._laplace(likelihood)
         return self.grid(elliptical_slice(log_density, self.offsets(grid), mode, precision, rng))

@@ -36,6 +36,10 @@ class RatePrior:
     def start(self) -> tuple[Steps, np.ndarray]:
         return self.windows * self.centre, np.full(self.regions[-1] + 2, self.centre)
 
+    def log_prior(self, mean: float) -> float:
+        """Of the log of the contig's mean."""
+        return float(-0.5 * (np.log(mean / self.centre) / MEAN_SPREAD) ** 2)
+
     def rush(self, background: np.ndarray, statistics: Statistics) -> tuple[Steps, np.ndarray]:
         """A rate that is the same everywhere. Most events only echo the last rate, so the step is tripled."""
         counts, lengths = self._by_window(statistics)
@@ -53,7 +57,7 @@ class RatePrior:
         def log_density(step: float) -> float:  # of the log of the mean, with the backgrounds summed out
             mean = background[0] * np.exp(step)
             fit = counts * step - (counts + BACKGROUND_SHAPE) * np.log(BACKGROUND_SHAPE + mean * lengths)
-            return float(fit.sum() - 0.5 * (np.log(mean / self.centre) / MEAN_SPREAD) ** 2)
+            return float(fit.sum()) + self.log_prior(mean)
 
         mean = background[0] * np.exp(slice_around_zero(log_density, 3.0, rng))
         regional = rng.gamma(BACKGROUND_SHAPE + counts) / (BACKGROUND_SHAPE / mean + lengths)

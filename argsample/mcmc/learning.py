@@ -1,4 +1,4 @@
-"""Updates the recombination rate, the local time scale and the population history, given the ARGs."""
+"""Updates the rates, the local time scale and the population history, given the ARGs."""
 
 from __future__ import annotations
 
@@ -10,30 +10,30 @@ import numpy as np
 
 from argsample.mcmc import local_scale
 from argsample.mcmc.history import HistoryPrior, Slabs
+from argsample.mcmc.patches import redraw_patches
+from argsample.mcmc.slices import slice_around_zero
 from argsample.mcmc.target import FIRST_ARG, LEARNING, Measured, State, kernel_seed
+from argsample.model.grid import Grid
 
 
 def learn(measured: Sequence[Measured], number: int, rush: bool = False) -> list[State]:
-    """Gibbs steps for each contig's rate and scale, then for each history that a chain's contigs share.
+    """Gibbs steps for each contig's rates and scale, then for each history that a chain's contigs share.
 
     `number` is the round's. With `rush` it is a stage of the first ARG, whose steps aim at the mode.
     """
     groups: dict[tuple[int, HistoryPrior | None], list[Measured]] = defaultdict(list)
     for item in measured:
         groups[item.state.key[1], item.state.target.history].append(item)
-    learned = {}
+    learned: dict[tuple[int, int, int], State] = {}
     for (_, history), group in groups.items():
         rng = group[0].state.generator(FIRST_ARG if rush else LEARNING, number)
-        group = [_learn_rate(item, rng, rush) for item in group]
+        group = [_learn_patches(_learn_rate(item, rng, rush), rng) for item in group]
         if not rush and number >= local_scale.FIRST_ROUND:
             group = [_learn_scale(item, rng) for item in group]
-        grid = group[0].state.model.grid
-        if history is not None:
-            slabs = Slabs.of([(item.state.model, item.statistics) for item in group])
-            grid = history.likeliest(grid, slabs) if rush else history.redraw(grid, slabs, rng)
-        for item in group:
-            model = item.state.model if history is None else replace(item.state.model, grid=grid)
-            learned[item.state.key] = replace(item.state, model=model)
+        states = (
+            [item.state for item in group] if history is None else _learn_history(history, group, rng, rush)
+        )
+        learned |= {state.key: state for state in states}
     return [learned[item.state.key] for item in measured]
 
 
@@ -50,6 +50,15 @@ def _learn_rate(item: Measured, rng: np.random.Generator, rush: bool) -> Measure
     return Measured(state, item.statistics)
 
 
+def _learn_patches(item: Measured, rng: np.random.Generator) -> Measured:
+    model, starts = item.state.model, item.statistics.step_starts
+    if model.patches is None:
+        return item
+    patches = redraw_patches(model.patches, item.statistics, rng)
+    statistics = item.statistics.with_mutation_times(patches.at(starts) / model.patches.at(starts))
+    return Measured(replace(item.state, model=replace(model, patches=patches)), statistics)
+
+
 def _learn_scale(item: Measured, rng: np.random.Generator) -> Measured:
     model, starts = item.state.model, item.statistics.step_starts
     if model.scale is None:
@@ -57,3 +66,53 @@ def _learn_scale(item: Measured, rng: np.random.Generator) -> Measured:
     scale = local_scale.redraw_scale(model, item.statistics, kernel_seed(rng))
     statistics = item.statistics.stretched(scale.at(starts) / model.scale.at(starts))
     return Measured(replace(item.state, model=replace(model, scale=scale)), statistics)
+
+
+def _learn_history(
+    history: HistoryPrior, group: Sequence[Measured], rng: np.random.Generator, rush: bool
+) -> list[State]:
+    grid, slabs = group[0].state.model.grid, Slabs.of([(item.state.model, item.statistics) for item in group])
+    new = history.likeliest(grid, slabs) if rush else history.redraw(grid, slabs, rng)
+    states = [replace(item.state, model=replace(item.state.model, grid=new)) for item in group]
+    if rush or history.held or states[0].background is None:
+        return states
+    stretches = np.diff(new.times) / np.diff(grid.times)
+    mutations = sum(item.statistics.step_mutations.sum() for item in group)
+    expected = sum(item.statistics.mutation_exposures[1:] @ stretches for item in group)
+    return _trade_rate_for_time(history, states, mutations, expected, rng)
+
+
+def _trade_rate_for_time(
+    history: HistoryPrior,
+    states: Sequence[State],
+    mutations: float,
+    expected: float,
+    rng: np.random.Generator,
+) -> list[State]:
+    """Multiply all times by one factor, and divide the recombination rates by it.
+
+    The events pin that product, so where they outnumber the mutations, neither can move far by itself.
+    """
+    grid = states[0].model.grid
+    offsets = history.offsets(grid)
+    slabs = np.arange(len(offsets)) < grid.top
+    learned = [
+        (s, s.target.rates, s.background) for s in states if s.target.rates and s.background is not None
+    ]
+
+    def log_density(step: float) -> float:
+        rates = sum(prior.log_prior(background[0] / np.exp(step)) for _, prior, background in learned)
+        return float(
+            mutations * step - expected * np.exp(step) + history.log_prior(offsets + step * slabs) + rates
+        )
+
+    factor = np.exp(slice_around_zero(log_density, 8 / np.sqrt(mutations + 1), rng))
+    grid = Grid(grid.times * factor, grid.hazards)
+    return [
+        replace(
+            state,
+            model=replace(state.model, grid=grid, recombination=state.model.recombination * (1 / factor)),
+            background=background / factor,
+        )
+        for state, _, background in learned
+    ]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from argsample.kernels.leaves import leaf_odds
+from argsample.kernels.switches import trade_names
 from argsample.mcmc.target import kernel_seed
 from argsample.model.arg import ARG
-from argsample.model.model import Model
+from argsample.model.model import Evidence, Model
 from argsample.model.sites import CERTAIN, LIKELIHOODS, Phasing
 
 
@@ -27,6 +28,32 @@ def redraw_phase(model: Model, arg: ARG, rng: np.random.Generator) -> np.ndarray
     gains = np.bincount(phasing.sets, gain)
     pairs = (gains > rng.logistic(size=len(gains)))[phasing.sets]
     return swapped(sites.calls, phasing, pairs if phasing.free is None else pairs & phasing.free)
+
+
+def redraw_switches(model: Model, arg: ARG, rng: np.random.Generator) -> tuple[Model, ARG]:
+    """Draw among states of equal density: those in which two sisters have traded all that lies to the right.
+
+    Rethreading moves one haplotype at a time, so it cannot undo a switch error, in which two trade places.
+    But it often moves one of them first, onto the other. After a trade there, one haplotype has no event, and
+    the other a short detour that the next sweep removes.
+    """
+    sites = model.evidence.sites
+    assert sites.phasing is not None
+    arg, pairs = trade_names(model, arg, _tied(model.evidence), kernel_seed(rng))
+    return model.with_calls(swapped(sites.calls, sites.phasing, pairs)), arg
+
+
+def _tied(evidence: Evidence) -> np.ndarray:
+    """For each haplotype, the site from which the data cannot tell it from the next one."""
+    calls, phasing, uncalled = evidence.sites.calls, evidence.sites.phasing, evidence.uncalled
+    assert phasing is not None
+    known = calls[:, :-1] != calls[:, 1:]
+    known[phasing.sites, phasing.haplotypes] = False
+    alike = np.bincount(phasing.haplotypes, minlength=known.shape[1]) > 0
+    if uncalled is not None:
+        alike &= (uncalled[:, :-1] == uncalled[:, 1:]).all(axis=0)
+    after_known = np.where(known.any(axis=0), len(calls) - known[::-1].argmax(axis=0), 0)
+    return np.where(alike, after_known, len(calls) + 1)
 
 
 def swapped(calls: np.ndarray, phasing: Phasing, pairs: np.ndarray) -> np.ndarray:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from argsample.data import Steps
 from argsample.kernels.splice import split
 from argsample.kernels.survey import survey
 from argsample.mcmc.learning import learn
+from argsample.mcmc.phase import redraw_switches
 from argsample.mcmc.sweeps import draw_levels, sweep_levels, sweep_rates
 from argsample.mcmc.target import ROUND, Measured, State, kernel_seed
 from argsample.mcmc.workers import J, Workers
 from argsample.model.arg import ARG
-from argsample.model.grid import Grid
 from argsample.model.model import Evidence, Model
 from argsample.model.statistics import Statistics
 
@@ -29,9 +29,7 @@ BLOCK_EVENTS_PER_HAPLOTYPE = 20
 class Piece:
     """The part of a state that lies in one block. A worker needs only this and the evidence."""
 
-    grid: Grid
-    recombination: Steps
-    scale: Steps | None
+    learned: dict[str, Any]  # the model's other fields
     calls: np.ndarray | None  # None unless the phase is sampled
     arg: ARG
     probes: np.ndarray
@@ -43,9 +41,7 @@ class Piece:
         model, probes = state.model, state.target.probes
         sites = model.evidence.sites
         return cls(
-            model.grid,
-            model.recombination.over(arg.start, arg.end),
-            model.scale and model.scale.over(arg.start, arg.end),
+            model.learned_between(arg.start, arg.end),
             None if sites.phasing is None else sites.calls[sites.rows(arg.start, arg.end)],
             arg,
             probes[slice(*probes.searchsorted([arg.start, arg.end]))],
@@ -54,9 +50,7 @@ class Piece:
         )
 
     def model(self, evidence: Evidence) -> Model:
-        model = Model(
-            self.grid, self.recombination, evidence.between(self.arg.start, self.arg.end), self.scale
-        )
+        model = Model(evidence=evidence.between(self.arg.start, self.arg.end), **self.learned)
         return model if self.calls is None else model.with_calls(self.calls)
 
 
@@ -112,12 +106,16 @@ def gather(state: State, outcomes: Sequence[Outcome]) -> Measured:
     )
 
 
+def _pieces(state: State, rng: np.random.Generator) -> list[Piece]:
+    if state.model.evidence.sites.phasing is not None:  # a switch reaches across the cuts
+        model, arg = redraw_switches(state.model, state.arg, rng)
+        state = replace(state, model=model, arg=arg)
+    args = split(state.model, state.arg, choose_cuts(state.model, rng.random()))
+    return [Piece.of(state, arg, rng) for arg in args]
+
+
 def run_round(states: Sequence[State], number: int, workers: Workers) -> tuple[list[Measured], list[State]]:
     """Returns the states as they were measured, and as they stand after learning from that."""
-    pieces = []
-    for state in states:
-        rng = state.generator(ROUND, number)
-        args = split(state.model, state.arg, choose_cuts(state.model, rng.random()))
-        pieces.append([Piece.of(state, arg, rng) for arg in args])
+    pieces = [_pieces(state, state.generator(ROUND, number)) for state in states]
     measured = list(map(gather, states, map_blocks(resample_block, states, pieces, workers)))
     return measured, learn(measured, number)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -56,6 +57,7 @@ class Model:
     recombination: Steps  # per base per generation, positive
     evidence: Evidence
     scale: Steps | None = None  # the local factor on all times, at whole positions; None if there is none
+    patches: Steps | None = None  # likewise, on the mutation rate
 
     @property
     def num_haplotypes(self) -> int:
@@ -92,20 +94,23 @@ class Model:
     def scale_at(self, positions: np.ndarray) -> np.ndarray:
         return np.ones(len(positions)) if self.scale is None else self.scale.at(positions)
 
+    def _mutation_factors(self, positions: np.ndarray) -> np.ndarray:
+        return self.scale_at(positions) * (1 if self.patches is None else self.patches.at(positions))
+
     @cached_property
     def step_edges(self) -> np.ndarray:
         """Between two of these, nothing that can be learned changes."""
-        edges = self.recombination.edges
-        return edges if self.scale is None else merged_edges(edges, self.scale.edges)
+        return merged_edges(
+            *(steps.edges for steps in (self.recombination, self.scale, self.patches) if steps)
+        )
 
     @cached_property
     def rates(self) -> Rates:
         missingness, sites = self.evidence.missingness, self.evidence.sites
         edges = merged_edges(self.step_edges, self.evidence.mutation.edges)
         edges = edges if missingness is None else merged_edges(edges, missingness.edges)
-        scale = self.scale_at(edges[:-1])
-        recombination = self.recombination.at(edges[:-1]) * scale
-        mutation = self.evidence.mutation.at(edges[:-1]) * scale
+        recombination = self.recombination.at(edges[:-1]) * self.scale_at(edges[:-1])
+        mutation = self.evidence.mutation.at(edges[:-1]) * self._mutation_factors(edges[:-1])
         windows = None
         if missingness is not None:
             rows = missingness.edges[1:-1].searchsorted(edges[:-1], "right")
@@ -114,13 +119,13 @@ class Model:
             )
             mutation = mutation * (1 + missingness.share.prod(axis=1, dtype=float)[rows])
         exposure = np.append(0.0, np.cumsum((recombination + mutation) * np.diff(edges)))
-        return Rates(
-            edges, recombination, mutation, windows, exposure, sites.rates * self.scale_at(sites.positions)
-        )
+        site_rates = sites.rates * self._mutation_factors(sites.positions)
+        return Rates(edges, recombination, mutation, windows, exposure, site_rates)
 
     def with_calls(self, calls: np.ndarray) -> Model:
         return replace(self, evidence=replace(self.evidence, sites=replace(self.evidence.sites, calls=calls)))
 
-    def between(self, start: float, end: float) -> Model:
-        scale = self.scale and self.scale.over(start, end)
-        return Model(self.grid, self.recombination.over(start, end), self.evidence.between(start, end), scale)
+    def learned_between(self, start: float, end: float) -> dict[str, Any]:
+        """The fields other than the evidence, for one stretch."""
+        along = {"recombination": self.recombination, "scale": self.scale, "patches": self.patches}
+        return {"grid": self.grid} | {name: steps and steps.over(start, end) for name, steps in along.items()}

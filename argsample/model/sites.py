@@ -28,6 +28,13 @@ class Phasing:
     def _set_sizes(self) -> np.ndarray:
         return np.bincount(self.sets)
 
+    @cached_property
+    def set_ends(self) -> np.ndarray:
+        """[pairs]: the site after the last of the pair's set."""
+        ends = np.zeros(len(self._set_sizes), np.intp)
+        np.maximum.at(ends, self.sets, self.sites + 1)
+        return ends[self.sets]
+
     def between(self, first: int, stop: int) -> Phasing:
         """The pairs in a range of sites. Sites and sets are numbered anew from 0."""
         pairs = slice(*self.sites.searchsorted([first, stop]))

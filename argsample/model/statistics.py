@@ -44,8 +44,11 @@ class Statistics:
 
     def stretched(self, factors: np.ndarray) -> Statistics:
         """With each step's lengths multiplied. Only the counts and exposures still hold."""
-        lengths, exposures = (x * factors[:, None] for x in (self.step_lengths, self.step_mutation_exposures))
-        return replace(self, step_lengths=lengths, step_mutation_exposures=exposures)
+        return replace(self.with_mutation_times(factors), step_lengths=self.step_lengths * factors[:, None])
+
+    def with_mutation_times(self, factors: np.ndarray) -> Statistics:
+        """Likewise, with each step's mutation rate multiplied."""
+        return replace(self, step_mutation_exposures=self.step_mutation_exposures * factors[:, None])
 
     @property
     def mutation_exposures(self) -> np.ndarray:

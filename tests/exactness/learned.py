@@ -11,14 +11,14 @@ import numpy as np
 
 from argsample.data import Steps
 from argsample.kernels.survey import survey
-from argsample.mcmc import hotspots, local_scale
+from argsample.mcmc import history, hotspots, local_scale, patches
 from argsample.mcmc.history import HistoryPrior
 from argsample.mcmc.rounds import run_round
 from argsample.mcmc.target import State, Target, kernel_seed
 from argsample.mcmc.workers import Workers
 from argsample.model.grid import BULK_HAZARD
 from argsample.model.model import Model
-from tests.exactness.models import NO_PROBES, grid_of, model_of, simulated, steps_of
+from tests.exactness.models import NO_PROBES, grid_of, model_of, simulated, steps_of, with_evidence
 from tests.exactness.scores import worst
 
 SPAN = (0, 1_000_000)
@@ -62,16 +62,30 @@ def misfits(counts, expected):
     return [*misfit, misfit.sum(), (misfit**2).sum()]
 
 
+def draw_history(model, rng):
+    prior = HistoryPrior(model.grid, int(model.bottoms.max()) + 1 if model.evidence.ages.any() else 0)
+    while True:
+        grid = prior.grid(
+            rng.multivariate_normal(np.zeros(len(prior.precision)), np.linalg.inv(prior.precision))
+        )
+        if grid.hazards.sum() < model.grid.hazards.sum() + BULK_HAZARD:
+            return prior, grid
+
+
+def simulated_with_factors(model, rng):
+    """A local factor on all times is the same thing as that factor on both rates."""
+    scale = model.scale or Steps.constant(1)
+    factors = (model.patches or Steps.constant(1, *SPAN)) * scale
+    faster = replace(model.evidence, mutation=model.evidence.mutation * factors)
+    drawn, arg = simulated(Model(model.grid, model.recombination * scale, faster), rng)
+    sites = drawn.evidence.sites
+    sites = replace(sites, rates=sites.rates / factors.at(sites.positions))
+    return with_evidence(model, sites=sites), arg
+
+
 class History(Case):
     def draw(self, rng):
-        centre, oldest = self.model.grid, self.model.bottoms.max()
-        prior = HistoryPrior(centre, int(oldest) + 1 if self.model.evidence.ages.any() else 0)
-        while True:
-            grid = prior.grid(
-                rng.multivariate_normal(np.zeros(len(prior.precision)), np.linalg.inv(prior.precision))
-            )
-            if grid.hazards.sum() < centre.hazards.sum() + BULK_HAZARD:
-                break
+        prior, grid = draw_history(self.model, rng)
         model, arg = simulated(replace(self.model, grid=grid), rng)
         return State(Target(model, NO_PROBES, history=prior), (kernel_seed(rng), 0, 0), model, arg)
 
@@ -137,13 +151,9 @@ class Scale(Case):
         path = [np.flatnonzero(factors == 1)[0]]
         for _ in range(4):
             path.append(rng.choice(len(factors), p=chances[path[-1]]))
-        scale, evidence = steps_of(factors[path[1:]], *SPAN), self.model.evidence
-        # A local factor on all times is the same thing as that factor on both rates.
-        faster = replace(evidence, mutation=evidence.mutation * scale)
-        drawn, arg = simulated(Model(self.model.grid, self.model.recombination * scale, faster), rng)
-        sites = drawn.evidence.sites
-        sites = replace(sites, rates=sites.rates / scale.at(sites.positions))
-        model = replace(self.model, evidence=replace(evidence, sites=sites), scale=scale)
+        model, arg = simulated_with_factors(
+            replace(self.model, scale=steps_of(factors[path[1:]], *SPAN)), rng
+        )
         return State(Target(model, NO_PROBES), (kernel_seed(rng), 0, 0), model, arg)
 
     def measure(self, state):
@@ -160,7 +170,50 @@ class Scale(Case):
         ]
 
 
+class RateAndHistory(Rate):
+    """Together they have one more move, which trades the rate for time."""
+
+    def scores(self, seed, scale=1):
+        with patch.multiple(history, SHARED_SPREAD=0.5, SIZE_SPREAD=0.4):
+            return super().scores(seed, scale)
+
+    def draw(self, rng):
+        prior, grid = draw_history(self.model, rng)
+        state = Rate(replace(self.model, grid=grid), 0).draw(rng)
+        return replace(state, target=replace(state.target, history=prior))
+
+    def measure(self, state):
+        time = np.log(state.model.grid.times[-1] / self.model.grid.times[-1])
+        rate = np.log(state.background[0] / state.target.rates.centre)
+        return [*super().measure(state), *History.measure(self, state), time * rate]
+
+
+class Patches(Case):
+    def scores(self, seed, scale=1):
+        with patch.object(patches, "SHAPES", np.array([0.4, 1.5, 8])):
+            return super().scores(seed, scale)
+
+    def draw(self, rng):
+        shape = rng.choice(patches.SHAPES)
+        factors = steps_of(rng.gamma(shape, 1 / shape, 10), *SPAN)
+        model, arg = simulated_with_factors(replace(self.model, patches=factors), rng)
+        return State(Target(model, NO_PROBES), (kernel_seed(rng), 0, 0), model, arg)
+
+    def measure(self, state):
+        factors, statistics = state.model.patches.values, survey(state.model, state.arg, NO_PROBES, 0, True)
+        return [
+            *factors,
+            factors.sum(),
+            np.log(factors + 0.01).sum(),
+            np.log(factors.var()),
+            np.log(statistics.step_lengths.sum()),
+            *misfits(statistics.step_mutations, statistics.step_mutation_exposures.sum(axis=1)),
+        ]
+
+
 CASES = {
+    "patches": Patches(model_of(grid_of(4), [0] * 5, SPAN, 1e-9, [4e-9, 2e-9]), 700),
+    "recombination rate and history": RateAndHistory(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 1e-9), 500),
     "local scale": Scale(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 2e-9), 700),
     "history": History(model_of(grid_of(4), [0] * 5, SPAN, [5e-10, 2e-9], 2e-9), 700),
     "history, with ancient samples": History(

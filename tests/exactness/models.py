@@ -81,10 +81,14 @@ def after_rounds(model, arg, rounds, rng, pinned=(False, False)):
     return sweep_levels(model, arg, levels, rng, pinned)[1]
 
 
+def part_of(model, start, end):
+    return Model(evidence=model.evidence.between(start, end), **model.learned_between(start, end))
+
+
 def blocks_of(model, cuts):
     """The model of each stretch between the cuts, and which of its ends are pinned."""
     return [
-        (model.between(start, end), (start > model.start, end < model.end))
+        (part_of(model, start, end), (start > model.start, end < model.end))
         for start, end in pairwise([model.start, *cuts, model.end])
     ]
 

@@ -9,6 +9,7 @@ import numpy as np
 from argsample.kernels.block import Block
 from argsample.kernels.splice import split
 from argsample.mcmc import rounds
+from argsample.mcmc.phase import redraw_switches
 from argsample.mcmc.sweeps import intensity, sweep_levels
 from argsample.mcmc.target import State, Target, kernel_seed
 from argsample.mcmc.workers import Workers
@@ -72,6 +73,17 @@ def by_sweeps_and_phase(model, rng):
     arg = threaded(model, rng)
     while True:
         model, arg = sweep_levels(model, arg, [0, *rng.integers(model.grid.top, size=2)], rng, (False, False))
+        yield model, arg
+
+
+def by_sweeps_and_switches(model, rng):
+    """No other step turns a pair."""
+    arg = threaded(model, rng)
+    while True:
+        block = Block(model, arg, kernel_seed(rng))
+        for level in (0, rng.integers(model.grid.top)):
+            block.sweep(level, intensity(model))
+        model, arg = redraw_switches(model, block.arg, rng)
         yield model, arg
 
 
@@ -179,6 +191,8 @@ SOFT = [[9, 4, -6, -20], [-3, -8, 12, 2], [15, -5, 5, -127], [-7, 10, -9, 6], [-
 HETEROZYGOUS = ["1010", "1001", "0100", "0110", "1011"]
 PAIRS = Phasing(np.array([0, 1, 3, 4]), np.array([0, 2, 0, 0]), np.arange(4))
 SETS = Phasing(np.array([0, 1, 1, 2, 3, 3]), np.array([0, 0, 2, 0, 0, 2]), np.array([0, 0, 1, 2, 2, 1]))
+# The first person has a phased call at site 0, and the second a set that spans sites 1 to 3.
+SWITCHES = Phasing(np.array([1, 1, 2, 3, 3, 4]), np.array([0, 2, 0, 0, 2, 2]), np.array([0, 1, 2, 3, 1, 4]))
 AGES = (0, 300, 0, 900)
 MAPS = {"recombination": [3e-5, 1e-7, 1e-5, 5e-6], "mutation": [2e-5, 0, 1e-5]}
 HEAVY = [[0.9, 0.6, 0.2, 1], [0, 0, 0, 0], [0.8, 0.8, 0.9, 0.7], [0, 1, 1, 0.3]]
@@ -220,6 +234,12 @@ CASES = {
         with_errors(tiny(HETEROZYGOUS, rate=2e-4, odds=3, phasing=SETS), 15),
         other_partners,
         by_sweeps_and_phase,
+        8000,
+    ),
+    "switches": Case(
+        tiny(["1000", "1001", "0100", "0110", "1110"], recombination=3e-5, rate=5e-5, phasing=SWITCHES),
+        more_recombination,
+        by_sweeps_and_switches,
         8000,
     ),
     "rounds, with sets across cuts": Case(

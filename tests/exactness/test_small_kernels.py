@@ -1,15 +1,13 @@
-"""The kernels for the local time scale and for the first phase, against enumeration."""
+"""The local time scale: its kernel against enumeration, and its effect on a draw."""
 
 from collections import Counter
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
-import pytest
 
 import argsample
 from argsample.data import Steps
-from argsample.kernels.copying import rephase
 from argsample.kernels.paths import draw_path
 from argsample.mcmc.tree_sequences import Writer
 
@@ -31,35 +29,6 @@ def test_paths_follow_their_posterior():
     }
     seeds = rng.integers(2**63, size=20_000)
     assert_drawn_from(weights, [tuple(draw_path(start, transitions, likelihoods, seed)) for seed in seeds])
-
-
-def copying_likelihood(haplotype, templates, jumps):
-    forward = np.full(templates.shape[1], 1 / templates.shape[1])
-    for allele, row, jump in zip(haplotype, templates, jumps, strict=True):
-        forward = ((1 - jump) * forward + jump * forward.mean()) * (allele * row + (1 - allele) * (1 - row))
-    return forward.sum()
-
-
-@pytest.mark.parametrize(
-    ("sets", "anchored"), [([0, 1, 2, 3], False), ([0, 1, 1, 2], False), ([0, 1, 2, 3], True)]
-)
-def test_rephasing_keeps_the_copying_models_posterior(sets, anchored):
-    rng = np.random.default_rng(2)
-    alleles = rng.choice([0.1, 0.9], (6, 8)).astype(np.float32)
-    sites, sets = np.array([0, 2, 3, 5], np.int32), np.array(sets, np.int32)
-    alleles[:, 1] = alleles[:, 0]
-    differing = [*sites, 1] if anchored else sites
-    alleles[differing, 1] = 1 - alleles[differing, 0]
-    jumps, weights = rng.uniform(0.05, 0.3, 6).astype(np.float32), {}
-    for turns in product([False, True], repeat=sets.max() + 1):
-        swaps, pair = np.array(turns)[sets], alleles[:, :2].copy()
-        pair[sites[swaps]] = pair[sites[swaps], ::-1]
-        weights[tuple(swaps)] = np.prod([copying_likelihood(own, alleles[:, 2:7], jumps) for own in pair.T])
-    swaps, outcomes = np.zeros(4, bool), []
-    for seed in rng.integers(2**63, size=30_000):
-        swaps = swaps ^ rephase(alleles, jumps, 7, 0, sites, sets, anchored, seed)
-        outcomes.append(tuple(swaps))
-    assert_drawn_from(weights, outcomes[::5])
 
 
 def test_a_local_scale_multiplies_a_draws_times_and_nothing_else():

@@ -1,0 +1,31 @@
+"""Learning a patchy mutation rate, for variants that come in clusters which no genealogy explains.
+
+Filters and faults of alignment cause them. Under an even rate, each cluster would need a very tall and very
+short tree, and those would distort the history and the recombination rate. So the rate in each window has a
+factor of its own, from a Gamma law with mean 1 and an unknown shape.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from argsample.data import Steps
+from argsample.model.statistics import Statistics
+
+SHAPES = 2 ** np.arange(-3, 6.1, 0.25)  # equally likely beforehand
+LEAST_FACTOR = 1e-9  # keeps a site's rate inside single precision
+
+
+def redraw_patches(patches: Steps, statistics: Statistics, rng: np.random.Generator) -> Steps:
+    """A Gibbs step: the shape with the factors summed out, and then the factors."""
+    window = patches.edges[1:-1].searchsorted(statistics.step_starts, "right")
+    counts = np.bincount(window, statistics.step_mutations)
+    expected = np.bincount(window, statistics.step_mutation_exposures.sum(axis=1)) / patches.values
+    exceeding = len(counts) - np.cumsum(np.bincount(counts.astype(np.intp)))  # windows with over 0, 1, ...
+    fits = [
+        exceeding @ np.log1p(np.arange(len(exceeding)) / shape)
+        - (shape + counts) @ np.log1p(expected / shape)
+        for shape in SHAPES
+    ]
+    shape = SHAPES[np.argmax(fits + rng.gumbel(size=len(SHAPES)))]
+    return Steps(patches.edges, np.maximum(rng.gamma(shape + counts) / (shape + expected), LEAST_FACTOR))
