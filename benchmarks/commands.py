@@ -20,8 +20,7 @@ import tszip
 
 import argsample
 from argsample.cli.summarize import TRACKS
-from argsample.job.options import flag
-from benchmarks.harness import print_header, print_row, timed
+from benchmarks.harness import flags, print_header, print_row, timed
 
 SIZES = {"small": (8, 50_000), "large": (50, 1_000_000)}  # haplotypes and bases
 RATES = {"mutation_rate": 2e-8, "recombination_rate": 2e-8}
@@ -49,10 +48,6 @@ SUMMARIES = {
 class Task:
     words: list[Any] | None  # of the command, if there is one
     call: Callable[[], Any] | None
-
-
-def flags(**options: Any) -> list[Any]:
-    return [word for key, value in options.items() for word in (flag(key), value)]
 
 
 def write_formats(folder: Path, truth: Any) -> None:

@@ -107,10 +107,13 @@ def timed(*command: Any) -> Cost:
     return Cost(*json.loads(done.stdout))
 
 
+def flags(**options: Any) -> list[Any]:
+    return [word for key, value in options.items() if value is not None for word in (flag(key), value)]
+
+
 def sample_in_process_of_its_own(run: Path, source: Path, **options: Any) -> tuple[argsample.Posterior, Cost]:
     """Runs the command `argsample sample`."""
-    words = [word for key, value in options.items() if value is not None for word in (flag(key), value)]
-    cost = timed(sys.executable, "-m", "argsample", "sample", source, "-o", run, *words)
+    cost = timed(sys.executable, "-m", "argsample", "sample", source, "-o", run, *flags(**options))
     return argsample.load(run), cost
 
 

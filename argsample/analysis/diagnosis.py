@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import shlex
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +20,7 @@ from argsample.analysis.convergence import (
 from argsample.analysis.over_draws import ratio
 from argsample.analysis.stretches import bed_columns
 from argsample.analysis.table import Table
+from argsample.runs.folder import resume_command
 from argsample.runs.posterior import ContigResult, Posterior
 
 _CONTIGS_EXPLAINED = 5
@@ -108,8 +108,7 @@ def _verdict(posterior: Posterior, assessed: list[tuple[ContigResult, Assessment
     elif posterior.folder is None:
         lines.append(f"Sample again with draws={draws}.")
     else:
-        folder = shlex.quote(str(posterior.folder))
-        lines += ["Continue it with:", f"argsample sample --resume -o {folder} --draws {draws}"]
+        lines += ["Continue it with:", f"{resume_command(posterior.folder)} --draws {draws}"]
     return "\n".join(lines)
 
 

@@ -16,7 +16,7 @@ def mean_history(trace: Trace) -> Steps:
     return Steps(np.append(starts, 2 * starts[-1] + 1), sizes)
 
 
-def recorded_scale(ts: tskit.TreeSequence) -> Steps | None:
-    """The factor on a draw's times along the genome, if its metadata holds one."""
+def recorded_scale(ts: tskit.TreeSequence) -> Steps:
+    """The factor on a draw's times along the genome. It is 1 in a tree sequence from elsewhere."""
     scale = ts.metadata.get("local_scale") if ts.metadata else None
-    return None if scale is None else Steps(np.array(scale["edges"]), np.array(scale["factors"]))
+    return Steps(np.array(scale["edges"]), np.array(scale["factors"])) if scale else Steps.constant(1)

@@ -37,6 +37,7 @@ def main() -> None:
     logger = logging.getLogger("argsample")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    logger.propagate = False  # tszip gives the root logger a handler
     try:
         commands(prog_name="argsample")
     except (InputError, NumericalError, MemoryError) as error:

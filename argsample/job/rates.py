@@ -22,7 +22,8 @@ LONGEST_GAP = 500.0  # of recombination, in one uncallable gap: its two sides ar
 RATE_WINDOW = 2.0  # of mutation
 SCALE_WINDOW = 4.0  # of the lesser of the two
 FEWEST_SCALE_WINDOWS = 10
-CLUSTERED = 1.5  # times the close pairs of variants that chance would give
+CLUSTERED = 1.4  # times the pairs of variants that would share a window by chance,
+NEIGHBOURHOOD = 24  # given those in each run of this many windows
 
 
 def given_mutation(options: Options, dataset: Dataset) -> Steps:
@@ -85,27 +86,22 @@ def scale_windows(recombination: Steps, mutation: Steps, grid: Grid) -> Steps | 
 def patch_windows(evidence: Evidence) -> Steps | None:
     """Each expects one variant. None unless variants share windows more often than trees can make them.
 
-    A tall tree puts its variants on a few long branches, so only pairs of unlike frequency count.
+    A tall tree puts its variants on a few long branches, so only pairs of unlike frequency count. An old
+    locus is long, so they are compared with their neighbourhood.
     """
-    positions, rows = np.unique(evidence.sites.positions, return_index=True)
-    if not (count := len(positions)):
-        return None
-    carriers = (
-        np.count_nonzero(evidence.sites.calls > 0, axis=1),
-        np.count_nonzero(evidence.sites.calls < 0, axis=1),
-    )
-    minors, mutation = np.minimum(*carriers)[rows], evidence.mutation
-    edges = np.interp(
-        np.linspace(0, mutation.total, count + 1), mutation.cumulative(mutation.edges), mutation.edges
-    )
-    edges = merged_edges(mutation.edges[[0, -1]], np.round(edges[1:-1]))
+    sites, mutation = evidence.sites, evidence.mutation
+    positions, rows = np.unique(sites.positions, return_index=True)
+    minors = np.minimum((sites.calls > 0).sum(axis=1), (sites.calls < 0).sum(axis=1))[rows]
+    even = np.linspace(0, mutation.total, len(positions) + 1)[1:-1]
+    edges = np.round(np.interp(even, mutation.cumulative(mutation.edges), mutation.edges))
+    edges = merged_edges(mutation.edges[[0, -1]], edges)
     windows = edges.searchsorted(positions, "right")
-    found = _equal_pairs(windows) - _equal_pairs(windows * len(evidence.ages) + minors)
-    by_chance = (_equal_pairs(np.zeros(count)) - _equal_pairs(minors)) / count
-    clustered = found > CLUSTERED * by_chance + 6 * np.sqrt(by_chance) + 6
+    by_chance = _unlike_pairs(windows // NEIGHBOURHOOD, minors) / NEIGHBOURHOOD
+    clustered = _unlike_pairs(windows, minors) > CLUSTERED * by_chance + 5 * (np.sqrt(by_chance) + 1)
     return Steps(edges, np.ones(len(edges) - 1)) if clustered else None
 
 
-def _equal_pairs(values: np.ndarray) -> float:
-    counts = np.unique(values, return_counts=True)[1]
-    return float(counts @ (counts - 1) / 2)
+def _unlike_pairs(groups: np.ndarray, kinds: np.ndarray) -> float:
+    """The pairs that share a group, and not a kind."""
+    alike = np.unique(groups * (kinds.max(initial=0) + 1) + kinds, return_counts=True)[1]
+    return float((np.bincount(groups) ** 2).sum() - (alike**2).sum()) / 2

@@ -1,9 +1,10 @@
 """Checks an ARG's invariants, on which the other kernels rely for memory safety."""
 
-from argsample.kernels.memory cimport Arena, release
-from argsample.kernels.rows cimport NONE, Edit
-from argsample.kernels.setting cimport Setting, Span, plant, read_setting, read_span, replay
-from argsample.kernels.tree cimport Tree, allocate_tree
+cimport cython
+
+from argsample.kernels.rows cimport NONE
+from argsample.kernels.tree cimport Tree
+from argsample.kernels.walk cimport Walk
 
 import numpy as np
 
@@ -23,31 +24,25 @@ def first_fault(model, arg):
         return "an event names a sample that does not exist"
     if not np.all((bottoms[lineage] < slab) & (slab <= level) & (bottoms[target] < level) & (level <= top)):
         return "an event's slab or level is out of range"
-    return stem_fault(model, arg)
-
-
-cdef stem_fault(model, arg):
-    cdef Arena arena = Arena(NULL)
-    cdef Setting setting
-    cdef Span span
-    cdef Tree tree
-    cdef Edit edit
-    cdef Py_ssize_t i
-    span.capacity = 0
+    cdef StemCheck check = StemCheck(model, arg, 0)
     try:
-        _held = read_setting(&setting, model)
-        read_span(&span, &arena, &setting, arg)
-        allocate_tree(&tree, &arena, setting.samples + 1)
-        plant(&tree, &setting, &span)
-        for i in range(span.count):
-            if span.events[i].slab > root_level(&tree):
-                return "an event lies above the root"
-            replay(&tree, &span.events[i], &edit)
-    finally:
-        release(&arena)
+        check.run()
+    except ValueError as fault:
+        return str(fault)
 
 
-cdef int root_level(const Tree* tree) noexcept:
+@cython.final
+cdef class StemCheck(Walk):
+    cdef Py_ssize_t next_event
+
+    cdef int on_tree(self, double end) except -1 nogil:
+        if self.next_event < self.span.count and self.span.events[self.next_event].slab > root_level(&self.tree):
+            raise ValueError("an event lies above the root")
+        self.next_event += 1
+        return 0
+
+
+cdef int root_level(const Tree* tree) noexcept nogil:
     cdef int c = tree.column[tree.summit].child, level = 0
     if tree.column[c].next != NONE:
         return tree.column[c].top

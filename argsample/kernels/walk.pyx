@@ -1,4 +1,4 @@
-"""A pass over an ARG from left to right, for the kernels that only read it."""
+"""A pass over an ARG from left to right, for the kernels that do not rethread."""
 
 from argsample.kernels.memory cimport release
 from argsample.kernels.pruning cimport allocate_pruner

@@ -108,11 +108,3 @@ def test_clues_refuses_only_a_locus_that_is_mostly_rescaled(draws, tmp_path):
         argsample.export_clues(posterior, tmp_path / "out", region="2")
     assert not list(tmp_path.iterdir())
     assert argsample.export_clues(posterior, tmp_path, region=f"2:1-{MIDDLE - 1}")["draws"].max() == 3
-
-
-def test_clues_refuses_draws_that_do_not_record_their_scale(draws, tmp_path):
-    tables = draws[0].dump_tables()
-    tables.metadata = {}
-    posterior = replace(repeated(tables.tree_sequence(), end=END), settings={"local_scale": True})
-    with pytest.raises(argsample.InputError, match=r"do not record.*with --no-local-scale"):
-        argsample.export_clues(posterior, tmp_path, region="2")

@@ -31,6 +31,19 @@ def test_the_tall_trees_left_by_a_bottleneck_are_not_patches(haplotypes):
     assert patches_of(msprime.sim_mutations(ancestry, rate=2e-8, random_seed=1)) is None
 
 
+def test_nor_is_an_old_locus():
+    left, old, right = (
+        msprime.sim_ancestry(
+            10, population_size=size, sequence_length=length, recombination_rate=2e-8, random_seed=1
+        )
+        for size, length in ((1e4, 4e5), (1e5, 5e4), (1e4, 3e5))
+    )
+    assert (
+        patches_of(msprime.sim_mutations(left.concatenate(old, right).simplify(), rate=2e-8, random_seed=1))
+        is None
+    )
+
+
 def test_patches_are_found_where_variants_were_kept():
     source, kept = filtered(1)
     assert patches_of(source, no_local_scale=True) is None

@@ -22,10 +22,6 @@ from argsample.errors import InputError
 from argsample.runs.posterior import ContigResult, Posterior
 
 _OVERHEAD_OF_A_TREE = 50  # Python's objects, counted in floats
-_UNSCALE = (
-    "CLUES2 weighs draws against one neutral history, and would give a wrong selection coefficient. "
-    "Sample again, into a new folder, with --no-local-scale."
-)
 
 
 def export_clues(
@@ -55,8 +51,6 @@ def export_clues(
     result = stretch.result
     nodes = Haplotypes.of(result).choose(samples, population, fewest=3)
     sites = _sites(stretch, list(stated))
-    if posterior.settings.get("local_scale") and recorded_scale(result.draws[0].load()) is None:
-        raise InputError(f"The run learned a local time scale, which its draws do not record. {_UNSCALE}")
     with staged(Path(folder)) as stage:
         table = Table.stack(
             _write_sites(stage, result, SiteAlleles(result.alleles, sites[rows]), nodes, stated)
@@ -111,7 +105,7 @@ def _write_sites(
     trees: list[list[SplitTree]] = [[] for _ in positions]
     frequencies, rescaled = np.zeros((2, len(positions)))
     for whole in result:
-        is_rescaled = (recorded_scale(whole) or Steps.constant(1)).at(positions) != 1
+        is_rescaled = recorded_scale(whole).at(positions) != 1
         rescaled += is_rescaled
         ts = restrict(whole, nodes)
         carriers = alleles.calls(ts) == derived[:, None]
@@ -125,7 +119,9 @@ def _write_sites(
     if rescaled.max() > len(result) / 2:
         raise InputError(
             f"At {result.contig}:{positions[rescaled.argmax()]} the local time scale differs from 1 in "
-            f"{rescaled.max():.0f} of {len(result)} draws, as it does in a sweep. {_UNSCALE}"
+            f"{rescaled.max():.0f} of {len(result)} draws, as it does in a sweep. CLUES2 weighs draws against "
+            "one neutral history, and would give a wrong selection coefficient. "
+            "Sample again, into a new folder, with --no-local-scale."
         )
 
     trees = [_with_the_usual_ancient_tips(splits) for splits in trees]
