@@ -49,7 +49,8 @@ _SHARED_OPTIONS = options(
     _option("--population-size", "N", "Diploid, and constant. [default: N(t) is learned]", float),
     _option("--demography", "FILE", "A table of time and size, or a demes file."),
     _flag(
-        "--no-local-scale", "Hold every locus to the one history. [default: a local time scale is learned]"
+        "--no-local-scale",
+        "Hold every locus to the one history and the given mutation rate. [default: both may vary]",
     ),
     _option("--region", "CHR[:START-END]", "1-based, both ends included. [default: every contig]"),
     _option("--samples", "FILE", "Names to keep, with optional columns population and age."),

@@ -11,9 +11,8 @@ import numpy as np
 from argsample.mcmc import local_scale
 from argsample.mcmc.history import HistoryPrior, Slabs
 from argsample.mcmc.patches import redraw_patches
-from argsample.mcmc.slices import slice_around_zero
 from argsample.mcmc.target import FIRST_ARG, LEARNING, Measured, State, kernel_seed
-from argsample.model.grid import Grid
+from argsample.mcmc.trade import trade_rate_for_time
 
 
 def learn(measured: Sequence[Measured], number: int, rush: bool = False) -> list[State]:
@@ -72,47 +71,7 @@ def _learn_history(
     history: HistoryPrior, group: Sequence[Measured], rng: np.random.Generator, rush: bool
 ) -> list[State]:
     grid, slabs = group[0].state.model.grid, Slabs.of([(item.state.model, item.statistics) for item in group])
-    new = history.likeliest(grid, slabs) if rush else history.redraw(grid, slabs, rng)
-    states = [replace(item.state, model=replace(item.state.model, grid=new)) for item in group]
-    if rush or history.held or states[0].background is None:
-        return states
-    stretches = np.diff(new.times) / np.diff(grid.times)
-    mutations = sum(item.statistics.step_mutations.sum() for item in group)
-    expected = sum(item.statistics.mutation_exposures[1:] @ stretches for item in group)
-    return _trade_rate_for_time(history, states, mutations, expected, rng)
-
-
-def _trade_rate_for_time(
-    history: HistoryPrior,
-    states: Sequence[State],
-    mutations: float,
-    expected: float,
-    rng: np.random.Generator,
-) -> list[State]:
-    """Multiply all times by one factor, and divide the recombination rates by it.
-
-    The events pin that product, so where they outnumber the mutations, neither can move far by itself.
-    """
-    grid = states[0].model.grid
-    offsets = history.offsets(grid)
-    slabs = np.arange(len(offsets)) < grid.top
-    learned = [
-        (s, s.target.rates, s.background) for s in states if s.target.rates and s.background is not None
-    ]
-
-    def log_density(step: float) -> float:
-        rates = sum(prior.log_prior(background[0] / np.exp(step)) for _, prior, background in learned)
-        return float(
-            mutations * step - expected * np.exp(step) + history.log_prior(offsets + step * slabs) + rates
-        )
-
-    factor = np.exp(slice_around_zero(log_density, 8 / np.sqrt(mutations + 1), rng))
-    grid = Grid(grid.times * factor, grid.hazards)
-    return [
-        replace(
-            state,
-            model=replace(state.model, grid=grid, recombination=state.model.recombination * (1 / factor)),
-            background=background / factor,
-        )
-        for state, _, background in learned
-    ]
+    grid = history.likeliest(grid, slabs) if rush else history.redraw(grid, slabs, rng)
+    if not rush and not history.held and all(item.state.target.rates for item in group):
+        return trade_rate_for_time(history, grid, group, rng)
+    return [replace(item.state, model=replace(item.state.model, grid=grid)) for item in group]

@@ -47,13 +47,15 @@ def _tied(evidence: Evidence) -> np.ndarray:
     """For each haplotype, the site from which the data cannot tell it from the next one."""
     calls, phasing, uncalled = evidence.sites.calls, evidence.sites.phasing, evidence.uncalled
     assert phasing is not None
-    known = calls[:, :-1] != calls[:, 1:]
-    known[phasing.sites, phasing.haplotypes] = False
-    alike = np.bincount(phasing.haplotypes, minlength=known.shape[1]) > 0
+    first = np.flatnonzero(np.bincount(phasing.haplotypes))
     if uncalled is not None:
-        alike &= (uncalled[:, :-1] == uncalled[:, 1:]).all(axis=0)
-    after_known = np.where(known.any(axis=0), len(calls) - known[::-1].argmax(axis=0), 0)
-    return np.where(alike, after_known, len(calls) + 1)
+        first = first[(uncalled[:, first] == uncalled[:, first + 1]).all(axis=0)]
+    known = np.ones((len(calls) + 1, calls.shape[1] - 1), bool)  # heterozygous and phased, after a first row
+    known[1:] = calls[:, :-1] != calls[:, 1:]
+    known[phasing.sites + 1, phasing.haplotypes] = False
+    tied = np.full(calls.shape[1], len(known))
+    tied[first] = len(calls) - known[::-1, first].argmax(axis=0)
+    return tied
 
 
 def swapped(calls: np.ndarray, phasing: Phasing, pairs: np.ndarray) -> np.ndarray:

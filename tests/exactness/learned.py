@@ -11,10 +11,10 @@ import numpy as np
 
 from argsample.data import Steps
 from argsample.kernels.survey import survey
-from argsample.mcmc import history, hotspots, local_scale, patches
+from argsample.mcmc import history, hotspots, local_scale, patches, rounds
 from argsample.mcmc.history import HistoryPrior
-from argsample.mcmc.rounds import run_round
-from argsample.mcmc.target import State, Target, kernel_seed
+from argsample.mcmc.target import Measured, State, Target, kernel_seed
+from argsample.mcmc.trade import trade_rate_for_time
 from argsample.mcmc.workers import Workers
 from argsample.model.grid import BULK_HAZARD
 from argsample.model.model import Model
@@ -40,11 +40,14 @@ class Case:
     def _score(self, rng, replicates):
         changes = []
         for _ in range(replicates):
-            first = state = self.draw(rng)
-            for number in range(ROUNDS):
-                _, (state,) = run_round([state], number, Workers())
-            changes.append(np.subtract(self.measure(state), self.measure(first)))
+            first = self.draw(rng)
+            changes.append(np.subtract(self.measure(self.advance(first, rng)), self.measure(first)))
         return worst(changes)
+
+    def advance(self, state, rng):
+        for number in range(ROUNDS):
+            _, (state,) = rounds.run_round([state], number, Workers())
+        return state
 
 
 def overexposed(*arguments):
@@ -188,6 +191,14 @@ class RateAndHistory(Rate):
         return [*super().measure(state), *History.measure(self, state), time * rate]
 
 
+class Trade(RateAndHistory):
+    """That move alone: in a round, the other steps would hide a small fault in it."""
+
+    def advance(self, state, rng):
+        measured = Measured(state, rounds.survey(state.model, state.arg, NO_PROBES, kernel_seed(rng), True))
+        return trade_rate_for_time(state.target.history, state.model.grid, [measured], rng)[0]
+
+
 class Patches(Case):
     def scores(self, seed, scale=1):
         with patch.object(patches, "SHAPES", np.array([0.4, 1.5, 8])):
@@ -212,6 +223,7 @@ class Patches(Case):
 
 
 CASES = {
+    "rate traded for time": Trade(model_of(grid_of(4), [0] * 5, SPAN, 3e-10, 1e-9), 2000),
     "patches": Patches(model_of(grid_of(4), [0] * 5, SPAN, 1e-9, [4e-9, 2e-9]), 700),
     "recombination rate and history": RateAndHistory(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 1e-9), 500),
     "local scale": Scale(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 2e-9), 700),

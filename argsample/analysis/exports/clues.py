@@ -119,8 +119,8 @@ def _write_sites(
     if rescaled.max() > len(result) / 2:
         raise InputError(
             f"At {result.contig}:{positions[rescaled.argmax()]} the local time scale differs from 1 in "
-            f"{rescaled.max():.0f} of {len(result)} draws, as it does in a sweep. CLUES2 weighs draws against "
-            "one neutral history, and would give a wrong selection coefficient. "
+            f"{rescaled.max():.0f} of {len(result)} draws, as it does in a sweep. CLUES2 weighs draws "
+            "against one neutral history, and would give a wrong selection coefficient. "
             "Sample again, into a new folder, with --no-local-scale."
         )
 
