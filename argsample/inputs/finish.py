@@ -12,7 +12,7 @@ from argsample.inputs.masks import Masks
 from argsample.inputs.records import Records, UnusableContig
 from argsample.inputs.region import Region
 from argsample.inputs.span import choose_span
-from argsample.inputs.thinning import check_not_thinned
+from argsample.inputs.thinning import check_not_thinned, note_low_depth
 
 
 def finish(
@@ -33,9 +33,10 @@ def finish(
         )
     records.alleles = drop_unseen_alleles(records.calls, records.alleles)
     phase_sets = ploidy.phase_sets(records)
-    ploidy.note_inbred_lines(records)
+    ploidy.note_doubled_haplotypes(records)
     if variant_fraction is None:
         check_not_thinned(records)
+        note_low_depth(records)
     else:
         visibility *= variant_fraction
     ancestral = _ancestral_indices(records)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from argsample.data import MISSING, Samples
+from argsample.data import MISSING, Samples, is_autosome
 from argsample.errors import InputError
 from argsample.inputs.calls import blocks, spread_rows
 from argsample.inputs.records import UNPHASED, Records
 from argsample.inputs.statistics import heterozygosity
+from argsample.inputs.wording import listing
 
 INBRED_HETEROZYGOSITY = 0.1  # of that expected from the allele frequencies
 LEAST_EXPECTED_HETEROZYGOTES = 10
@@ -55,8 +57,10 @@ def count_heterozygotes(records: Records) -> tuple[np.ndarray, np.ndarray]:
     return _heterozygous(copies).sum(axis=0), expected * (records.samples.ploidy > 1)
 
 
-def note_inbred_lines(records: Records) -> None:
-    polyploid = records.samples.ploidy > 1
+def note_doubled_haplotypes(records: Records) -> None:
+    """Inbred lines, and haploids that are written as homozygous diploids."""
+    samples = records.samples
+    polyploid = samples.ploidy > 1
     observed, expected = count_heterozygotes(records)
     inbred = (expected >= LEAST_EXPECTED_HETEROZYGOTES) & (observed < INBRED_HETEROZYGOSITY * expected)
     # In a short region some outbred individuals are homozygous too, but not three in four.
@@ -65,6 +69,12 @@ def note_inbred_lines(records: Records) -> None:
             f"{inbred.sum()} of {polyploid.sum()} individuals have almost no heterozygous calls and look "
             "like inbred lines. Their identical copies suggest a tiny recent population; "
             "--collapse-inbred makes each line one haplotype."
+        )
+    elif (haploid := inbred & ((samples.ages > 0) | (not is_autosome(records.contig)))).any():
+        records.notes.append(
+            f"There are almost no heterozygous calls in {listing(compress(samples.names, haploid))}. If they "
+            "are pseudo-haploid, or have one copy of this contig, write their calls as haploid (1, not 1/1): "
+            "identical copies suggest a tiny recent population."
         )
 
 

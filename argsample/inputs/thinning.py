@@ -21,6 +21,8 @@ LEAST_EXPECTED = 8
 REFUSED_SHARE = 0.1  # of the rare variants that a flat spectrum has
 NOTED_SHARE = 0.25  # of the singletons that a constant population has
 LEAST_NOTED_SITES = 500
+DOUBTFUL = 0.01  # the likelihood of the next best genotype, as at six or seven reads
+NOTED_DOUBT = 0.25  # of the calls, as at a mean depth of eight
 
 
 def check_not_thinned(records: Records) -> None:
@@ -49,6 +51,18 @@ def check_not_thinned(records: Records) -> None:
                 f"Only {singletons:.1%} of the variants are singletons. A bottleneck, relatives or deep "
                 "structure can do that; if the variants were thinned instead, give --variant-fraction."
             )
+
+
+def note_low_depth(records: Records) -> None:
+    if records.likelihoods is None:
+        return
+    next_best = np.sort(spread_rows(records.likelihoods, 2_000))[:, :, 1]
+    next_best = next_best[next_best < 1]  # the others are missing, or have no likelihoods
+    if len(next_best) and (doubt := np.mean(next_best > DOUBTFUL)) > NOTED_DOUBT:
+        records.notes.append(
+            f"{doubt:.0%} of the calls have a quality under 20. At such depth rare variants go unseen, which "
+            "makes ages too young. Give the share of variants that was found with --variant-fraction."
+        )
 
 
 def _carriers(calls: np.ndarray) -> np.ndarray:

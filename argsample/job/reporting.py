@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import logging
+import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
+
 from argsample.analysis.diagnosis import diagnose
+from argsample.data import Dataset
 from argsample.errors import InputError
 from argsample.job.plan import Contig
 from argsample.job.preparation import Job
@@ -19,11 +24,15 @@ from argsample.runs.record import Progress
 
 logger = logging.getLogger("argsample")
 LOG_SECONDS = 30  # between progress lines where there is no terminal
+MOST_DESCRIBED = 30  # more contigs than this are described together
 
 
 def describe(job: Job) -> Iterator[str]:
-    for contig in job.contigs:
-        yield from _describe_contig(contig)
+    if len(job.contigs) > MOST_DESCRIBED:
+        yield from _describe_together(job.contigs)
+    else:
+        for contig in job.contigs:
+            yield from _describe_contig(contig)
     wishes, cost = job.wishes, job.cost
     seed = "" if job.options.seed is None else f", seed {job.options.seed}"
     yield (
@@ -50,21 +59,47 @@ def describe(job: Job) -> Iterator[str]:
 
 
 def _describe_contig(contig: Contig) -> Iterator[str]:
-    dataset, ages = contig.dataset, contig.dataset.samples.ages
-    edges, seen = dataset.visibility.edges, dataset.visibility.values > 0
-    callable_share = (edges[1:] - edges[:-1])[seen].sum() / (dataset.end - dataset.start)
-    yield (
-        f"Contig {dataset.contig}, {dataset.start:,}-{dataset.end - 1:,}: {_counted(len(ages), 'sample')}, "
-        f"{dataset.num_haplotypes:,} haplotypes, {_counted(len(dataset.positions), 'variant site')}, "
-        f"{callable_share:.1%} callable."
+    dataset = contig.dataset
+    yield f"Contig {dataset.contig}, {dataset.start:,}-{dataset.end - 1:,}: {_size([dataset])}."
+    yield from (f"  {line}" for line in (_tally([dataset]), *_remarks(contig)))
+
+
+def _describe_together(contigs: Sequence[Contig]) -> Iterator[str]:
+    """Totals, and one of each kind of remark. Two are of a kind if only their numbers differ."""
+    datasets = [contig.dataset for contig in contigs]
+    yield f"{len(contigs):,} contigs, {sum(d.end - d.start for d in datasets):,} bases: {_size(datasets)}."
+    yield f"  {_tally(datasets)}"
+    kinds = defaultdict(list)
+    for contig in sorted(contigs, key=lambda contig: contig.dataset.start - contig.dataset.end):
+        for remark in _remarks(contig):
+            kinds[re.sub(r"\d[\d,.e+-]*( \w+)?", "", remark)].append((contig.dataset.contig, remark))
+    for (name, remark), *others in kinds.values():
+        yield f"  Contig {name}{f' (and {len(others):,} more alike)' if others else ''}: {remark}"
+
+
+def _size(datasets: Sequence[Dataset]) -> str:
+    seen = sum(np.diff(d.visibility.edges)[d.visibility.values > 0].sum() for d in datasets)
+    return (
+        f"{_counted(len(datasets[0].samples.names), 'sample')}, "
+        f"{max(d.num_haplotypes for d in datasets):,} haplotypes, "
+        f"{_counted(sum(len(d.positions) for d in datasets), 'variant site')}, "
+        f"{seen / sum(d.end - d.start for d in datasets):.1%} callable"
     )
-    tally = "; ".join(f"{count:,} {why}" for why, count in dataset.tally.items())
-    yield f"  Records: {tally or 'none'}."
+
+
+def _tally(datasets: Sequence[Dataset]) -> str:
+    tally: Counter[str] = Counter()
+    for dataset in datasets:
+        tally.update(dataset.tally)
+    return f"Records: {'; '.join(f'{count:,} {why}' for why, count in tally.items()) or 'none'}."
+
+
+def _remarks(contig: Contig) -> Iterator[str]:
     if (phasing := contig.target.model.evidence.sites.phasing) is not None:
-        yield f"  Phase: sampled, for {_counted(len(phasing.sites), 'genotype')}."
-    if ages.any():
-        yield f"  Ancient samples: {(ages > 0).sum()}, up to {ages.max():,.0f} generations old."
-    yield from (f"  {note}" for note in contig.notes)
+        yield f"Phase: sampled, for {_counted(len(phasing.sites), 'genotype')}."
+    if (ages := contig.dataset.samples.ages).any():
+        yield f"Ancient samples: {(ages > 0).sum()}, up to {ages.max():,.0f} generations old."
+    yield from contig.notes
 
 
 def conclude(posterior: Posterior, job: Job) -> None:

@@ -87,6 +87,25 @@ def test_inbred_lines_are_noticed_and_can_be_collapsed():
     assert np.array_equal(dataset.calls, read(genotypes, positions=positions).calls)
 
 
+def test_haploids_written_as_diploids_are_noticed_if_ancient_or_on_x(write):
+    genotypes, positions = simulated_array()
+    calls = genotypes.reshape(-1, 10, 2).copy()
+    calls[:, :2, 1] = calls[:, :2, 0]
+    names = read(calls, positions=positions).samples.names
+    ages = write("ages", "".join(f"{name} {100 * (i in (1, 2))}\n" for i, name in enumerate(names)))
+    assert not has_note(read(calls, positions=positions), "as haploid")
+    assert has_note(read(calls, positions=positions, region="chrX"), f"in '{names[0]}', '{names[1]}'. If")
+    assert has_note(read(calls, positions=positions, samples=ages), f"calls in '{names[1]}'. If")
+
+
+@pytest.mark.parametrize(("quality", "noted"), [(6, True), (45, False)])
+def test_low_depth_is_noticed_from_the_likelihoods(vcf, quality, noted):
+    calls = f"0/1:50,0,50 0/0:0,{quality},99 ./.:0,0,0"
+    path = vcf(*(record(position, calls, fields="GT:PL") for position in range(1, 20)), names="abc")
+    assert has_note(read(path, genotype_likelihoods=True), "50% of the calls have a quality") == noted
+    assert not has_note(read(path, genotype_likelihoods=True, variant_fraction=0.5), "quality")
+
+
 def test_missingness_is_estimated_from_the_calls():
     genotypes, positions = simulated_array()
     genotypes[np.random.default_rng(1).random(len(positions)) < 0.2, 0] = -1

@@ -16,7 +16,7 @@ from argsample.inputs import Region
 from argsample.job.options import Options
 from argsample.job.preparation import prepare
 from argsample.kernels.check import first_fault
-from tests.inputs.builders import simulate
+from tests.inputs.builders import record, simulate, vcf_text
 from tests.job.builders import MODEL, assert_same_draws, load_draw_files, places, short_run, write_vcf
 
 TREES = simulate(6, 3e4)
@@ -120,6 +120,17 @@ def test_each_contig_has_a_result_and_x_its_own_history(tmp_path, run):
     assert posterior.contig("X")[0].metadata["contig"] == "chrX" and len(load_draw_files(run)) == 12
     with pytest.raises(InputError, match="several contigs"):
         posterior[0]
+
+
+def test_many_scaffolds_are_described_together_with_every_kind_of_note(tmp_path):
+    records = [record(p, "0|1 0|0", contig=f"s{i}") for i in range(40) for p in range(1, 102 + i, 100)]
+    path = tmp_path / "in.vcf"
+    path.write_text(vcf_text([*records, record(201, "0/1 0/1", contig="s39")]))
+    lines = str(argsample.inspect(path, mutation_rate=1e-8)).splitlines()
+    assert len(lines) < 15 and lines[1] == "  Records: 81 used."
+    assert lines[0] == "40 contigs, 4,140 bases: 2 samples, 4 haplotypes, 81 variant sites, 100.0% callable."
+    assert "  Contig s39: Phase: sampled, for 2 genotypes." in lines
+    assert sum("(and 39 more alike): Population size" in line for line in lines) == 1
 
 
 def test_inspect_reports_what_sample_would_do_or_refuse(vcf):
