@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from argsample.mcmc.phase import swapped
+from argsample.mcmc.phase import redraw_phase, swapped
+from argsample.model.arg import ARG
 from argsample.model.model import Model
 from argsample.model.sites import CERTAIN, LIKELIHOODS
 
@@ -18,6 +19,7 @@ ITERATIONS = 6  # at each site, in which the heterozygotes' guesses inform one a
 ALLELE_CHANCES = (MISCOPY + (1 - 2 * MISCOPY) * LIKELIHOODS[:, 1] / LIKELIHOODS.sum(axis=1)).astype(
     np.float32
 )
+FITTING_STRENGTHS = np.repeat([1, 3, 6, 10, 15, 20, 30, 40, 60], 5).tolist()
 
 
 def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
@@ -51,6 +53,19 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
             copying *= 1 - alleles[:, None] + np.outer(2 * alleles - 1, alleles)
             copying /= copying.sum(axis=1, keepdims=True)
     return swapped(sites.calls, phasing, turned[phasing.sets])
+
+
+def fitted_phase(model: Model, arg: ARG, rng: np.random.Generator) -> np.ndarray:
+    """Calls whose phase suits a given ARG. They start weak, or the inner nodes would follow their order."""
+    calls, phasing = model.evidence.sites.calls, model.evidence.sites.phasing
+    assert phasing is not None
+    first, both = (phasing.sites, phasing.haplotypes), (phasing.sites, phasing.haplotypes + np.c_[[0, 1]])
+    for strength in FITTING_STRENGTHS:
+        weak = calls.copy()
+        weak[both] = np.round(calls[both] * (strength / CERTAIN))
+        changed = redraw_phase(model.with_calls(weak), arg, rng)[first] != weak[first]
+        calls = swapped(calls, phasing, np.bincount(phasing.sets, changed)[phasing.sets] > 0)
+    return calls
 
 
 def _turn(alleles: np.ndarray, first: np.ndarray) -> None:

@@ -5,8 +5,9 @@ from hypothesis import given
 
 import argsample
 from argsample.kernels.check import first_fault
-from argsample.mcmc.first_phase import first_phase
-from argsample.mcmc.phase import redraw_switches
+from argsample.mcmc.bridges import from_tree_sequence
+from argsample.mcmc.first_phase import first_phase, fitted_phase
+from argsample.mcmc.phase import redraw_switches, swapped
 from argsample.model.sites import Phasing
 from tests.exactness import twins
 from tests.exactness.models import grid_of, model_of, simulated, with_evidence, with_sites
@@ -84,3 +85,18 @@ def test_the_first_phase_has_few_switch_errors_and_keeps_sets_whole():
     shared = np.abs(np.sign(sites.calls).sum(axis=1))[pairs[0]] < 58
     errors = [np.diff(turned[shared & (pairs[1] == first)]) for first in range(0, 60, 2)]
     assert np.concatenate(errors).mean() < 0.06
+
+
+def test_the_phase_is_fitted_to_a_given_arg_and_keeps_sets_whole():
+    rng = np.random.default_rng(1)
+    truth = argsample.simulate(haplotypes=20, length=100_000, seed=1)
+    (contig,) = argsample.inspect(truth, mutation_rate=2e-8, recombination_rate=2e-8).contigs
+    model = unphased(contig.target.model, rng, joined=0.2)
+    sites, sets = model.evidence.sites, model.evidence.sites.phasing.sets
+    shuffled = swapped(sites.calls, sites.phasing, (rng.random(sets.max() + 1) < 0.5)[sets])
+    calls = fitted_phase(model.with_calls(shuffled), from_tree_sequence(model, truth), rng)
+    pairs = sites.phasing.sites, sites.phasing.haplotypes
+    turned = calls[pairs] != sites.calls[pairs]
+    assert set(np.bincount(sets, turned) / np.bincount(sets)) == {0, 1}
+    shared = np.abs(np.sign(sites.calls).sum(axis=1))[pairs[0]] < 18
+    assert turned[shared].mean() < 0.05
