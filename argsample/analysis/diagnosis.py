@@ -20,6 +20,7 @@ from argsample.analysis.convergence import (
 from argsample.analysis.over_draws import ratio
 from argsample.analysis.stretches import bed_columns
 from argsample.analysis.table import Table
+from argsample.inputs.wording import counted
 from argsample.runs.folder import resume_command
 from argsample.runs.posterior import ContigResult, Posterior
 
@@ -116,7 +117,7 @@ def _reason(found: Assessment) -> str:
     if found.chains == 1:
         return "one chain cannot show convergence, because it has no other to agree with"
     if found.chains * found.rounds <= ESS_LIMIT:
-        return f"{found.chains} chains of {found.rounds} rounds after burn-in are too short"
+        return f"{found.chains} chains of {counted(found.rounds, 'round')} after burn-in are too short"
     series = found.series
     faults = [
         f"{name} is constant or not finite"

@@ -19,7 +19,9 @@ def finish(
     records: Records, region: Region | None, masks: Masks, variant_fraction: float | None, collapse: bool
 ) -> Dataset:
     if collapse:
-        ploidy.collapse_lines(records)
+        ploidy.collapse(records, np.ones(len(records.samples.names), bool), "All individuals are")
+    else:
+        ploidy.settle_doubled_haplotypes(records)
     if records.samples.num_haplotypes < 2:
         raise UnusableContig(f"{records.place} has one haplotype. A genealogy needs at least two.")
     start, end, flanks = choose_span(records, region)
@@ -33,7 +35,6 @@ def finish(
         )
     records.alleles = drop_unseen_alleles(records.calls, records.alleles)
     phase_sets = ploidy.phase_sets(records)
-    ploidy.note_doubled_haplotypes(records)
     if variant_fraction is None:
         check_not_thinned(records)
         note_low_depth(records)

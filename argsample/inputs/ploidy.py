@@ -16,6 +16,8 @@ from argsample.inputs.wording import listing
 
 INBRED_HETEROZYGOSITY = 0.1  # of that expected from the allele frequencies
 LEAST_EXPECTED_HETEROZYGOTES = 10
+# Hardly any sweep leaves a diploid this homozygous, where this many heterozygous calls are expected.
+HAPLOID_HETEROZYGOSITY, TELLING_HETEROZYGOTES = 0.03, 1000
 
 
 def _copies(matrix: np.ndarray, samples: Samples) -> np.ndarray:
@@ -49,58 +51,75 @@ def phase_sets(records: Records) -> np.ndarray | None:
     return labels if labels.any() else None
 
 
+def _some_sites(records: Records) -> np.ndarray:
+    return spread_rows(records.calls, max(200, 1_000_000 // records.calls.shape[1]))
+
+
 def count_heterozygotes(records: Records) -> tuple[np.ndarray, np.ndarray]:
     """Each individual's heterozygous calls at a sample of the sites, and the number under random mating."""
-    calls = spread_rows(records.calls, max(200, 1_000_000 // records.calls.shape[1]))
+    calls = _some_sites(records)
     copies = _copies(calls, records.samples)
     expected = np.einsum("s,si->i", heterozygosity(calls), (copies >= 0).all(axis=0))
     return _heterozygous(copies).sum(axis=0), expected * (records.samples.ploidy > 1)
 
 
-def note_doubled_haplotypes(records: Records) -> None:
-    """Inbred lines, and haploids that are written as homozygous diploids."""
+def settle_doubled_haplotypes(records: Records) -> None:
+    """Haploids that are written as homozygous diploids become haploids. Inbred lines get a note."""
     samples = records.samples
-    polyploid = samples.ploidy > 1
+    diploids = np.count_nonzero(samples.ploidy > 1)
     observed, expected = count_heterozygotes(records)
-    inbred = (expected >= LEAST_EXPECTED_HETEROZYGOTES) & (observed < INBRED_HETEROZYGOSITY * expected)
+    doubled = (expected >= LEAST_EXPECTED_HETEROZYGOTES) & (observed < INBRED_HETEROZYGOSITY * expected)
+    if not doubled.any():
+        return
     # In a short region some outbred individuals are homozygous too, but not three in four.
-    if inbred.any() and 4 * inbred.sum() >= 3 * polyploid.sum():
+    mostly, is_sex_linked = 4 * doubled.sum() >= 3 * diploids, not is_autosome(records.contig)
+    telling = expected * len(records.calls) / len(_some_sites(records)) >= TELLING_HETEROZYGOTES
+    suspect = doubled & (is_sex_linked | (samples.ages > 0))
+    sure = suspect & ((mostly and is_sex_linked) | (telling & (observed < HAPLOID_HETEROZYGOSITY * expected)))
+    if sure.any():
+        who = f"{listing(compress(samples.names, sure))}, with almost no heterozygous calls, are"
+        collapse(records, sure, who)
+    if mostly and (doubled & ~sure).any():
         records.notes.append(
-            f"{inbred.sum()} of {polyploid.sum()} individuals have almost no heterozygous calls and look "
+            f"{doubled.sum()} of {diploids} individuals have almost no heterozygous calls and look "
             "like inbred lines. Their identical copies suggest a tiny recent population; "
             "--collapse-inbred makes each line one haplotype."
         )
-    elif (haploid := inbred & ((samples.ages > 0) | (not is_autosome(records.contig)))).any():
+    elif (doubtful := suspect & ~sure).any():
         records.notes.append(
-            f"There are almost no heterozygous calls in {listing(compress(samples.names, haploid))}. If they "
-            "are pseudo-haploid, or have one copy of this contig, write their calls as haploid (1, not 1/1): "
-            "identical copies suggest a tiny recent population."
+            f"There are almost no heterozygous calls in {listing(compress(samples.names, doubtful))}. "
+            "If they are pseudo-haploid, or have one copy of this contig, write their calls as haploid "
+            "(1, not 1/1): identical copies suggest a tiny recent population."
         )
 
 
-def collapse_lines(records: Records) -> None:
-    """Makes each individual one haplotype, which is missing where its copies differ."""
+def collapse(records: Records, chosen: np.ndarray, who: str) -> None:
+    """Makes each chosen individual one haplotype, which is missing where its copies differ."""
     samples, coverage = records.samples, records.coverage
-    calls = np.empty((len(records.calls), len(samples.names)), dtype=np.int8)
-    residual = 0
+    collapsed = replace(samples, ploidy=np.where(chosen, 1, samples.ploidy))
+    kept, merged = ~chosen[samples.owner], collapsed.first_haplotypes[chosen]
+    kept[samples.first_haplotypes] = True
+    calls, residual = records.calls.compress(kept, axis=1), 0
     for rows in blocks(*records.calls.shape):
-        copies = _copies(records.calls[rows], samples)
+        copies = _copies(records.calls[rows], samples)[:, :, chosen]
         heterozygous = _heterozygous(copies)
-        calls[rows] = np.where(heterozygous, MISSING, copies.max(axis=0))
+        calls[rows, merged] = np.where(heterozygous, MISSING, copies.max(axis=0))
         residual += int(heterozygous.sum())
-    uncalled = np.empty((len(coverage.left), -(-len(samples.names) // 8)), dtype=np.uint8)
+    uncalled = np.empty((len(coverage.left), -(-collapsed.num_haplotypes // 8)), dtype=np.uint8)
     for rows in blocks(len(uncalled), samples.num_haplotypes):
-        flags = np.unpackbits(coverage.uncalled[rows], axis=1)
-        uncalled[rows] = np.packbits(_copies(flags, samples).all(axis=0), axis=1)
+        flags = np.unpackbits(coverage.uncalled[rows], axis=1, count=samples.num_haplotypes)
+        own = flags[:, kept]
+        own[:, merged] = _copies(flags, samples)[:, :, chosen].all(axis=0)
+        uncalled[rows] = np.packbits(own, axis=1)
     if records.likelihoods is not None:
-        homozygous = records.likelihoods[:, samples.ploidy == 2][:, :, [0, 2, 1]]
+        halved = chosen & (samples.ploidy == 2)
+        homozygous = records.likelihoods[:, halved][:, :, [0, 2, 1]]
         homozygous[:, :, 2] = 0
         largest = homozygous.max(axis=2, keepdims=True)
-        records.likelihoods[:, samples.ploidy == 2] = homozygous / np.where(largest > 0, largest, np.nan)
-        records.likelihoods[calls == MISSING] = np.nan
+        records.likelihoods[:, halved] = homozygous / np.where(largest > 0, largest, np.nan)
+        records.likelihoods[(calls[:, collapsed.first_haplotypes] == MISSING) & chosen] = np.nan
     records.notes.append(
-        f"Each individual is collapsed to one haplotype; {residual:,} heterozygous calls "
-        f"({residual / max(calls.size, 1):.1%} of all) became missing."
+        f"{who} collapsed to one haplotype each; {residual:,} heterozygous calls "
+        f"({residual / max(len(calls) * len(merged), 1):.1%} of theirs) became missing."
     )
-    records.calls, records.phase, coverage.uncalled = calls, None, uncalled
-    records.samples = replace(samples, ploidy=np.ones_like(samples.ploidy))
+    records.calls, records.samples, coverage.uncalled = calls, collapsed, uncalled

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from argsample.data import Dataset, Steps, is_autosome
 from argsample.inputs import diversity, read_datasets, read_demography
+from argsample.inputs.wording import counted
 from argsample.job import rates
 from argsample.job.evidence import make_evidence
 from argsample.job.grids import choose_grid
@@ -76,10 +77,12 @@ def _plan_group(options: Options, datasets: list[Dataset]) -> list[Contig]:
         f"Population size: {history_note}.",
         f"Time grid: {grid.top} levels, from {grid.times[1]:,.1f} to {grid.times[-1]:,.0f} generations.",
     )
-    return [
+    contigs = [
         _plan_contig(options, *own, grid, history, notes)
         for own in zip(datasets, mutation_rates, recombinations, strict=True)
     ]
+    patchy = not options.no_local_scale and rates.is_patchy([c.target.model.evidence for c in contigs])
+    return list(map(_with_patches, contigs)) if patchy else contigs
 
 
 def _plan_contig(
@@ -97,7 +100,7 @@ def _plan_contig(
     prior = None
     if given is None:
         prior = rates.rate_prior(dataset, mutation_rate.mean, grid)
-        recombination, rate_note = prior.start()[0], f"learned, in {len(prior.regions):,} windows"
+        recombination, rate_note = prior.start()[0], f"learned, in {counted(len(prior.regions), 'window')}"
     else:
         recombination = given * rates.gap_factors(dataset, given, grid)
         rate_note = f"given, {given.mean:.3g} on average"
@@ -105,15 +108,20 @@ def _plan_contig(
     if not options.no_local_scale and not evidence.ages.any():
         scale = rates.scale_windows(recombination, evidence.mutation, grid)
     scale_note = "none" if scale is None else f"learned, in {len(scale.values):,} windows"
-    patches = None if options.no_local_scale else rates.patch_windows(evidence)
-    target = Target(Model(grid, recombination, evidence, scale, patches), _probes(dataset), history, prior)
+    target = Target(Model(grid, recombination, evidence, scale), _probes(dataset), history, prior)
     notes = (*dataset.notes, *notes, f"Recombination rate: {rate_note}.", f"Local time scale: {scale_note}.")
-    if patches is not None:
-        notes += (
-            "Variants are more clustered than genealogy can explain, so the mutation rate is learned in "
-            f"{len(patches.values):,} windows, about the given one. If you have a mask, give it.",
-        )
     return Contig(dataset, mutation_rate, base_alleles, target, notes)
+
+
+def _with_patches(contig: Contig) -> Contig:
+    model = contig.target.model
+    patches = rates.patch_windows(model.evidence)
+    note = (
+        "Variants are more clustered than genealogy can explain, so the mutation rate is learned in "
+        f"{counted(len(patches.values), 'window')}, about the given one. If you have a mask, give it."
+    )
+    target = replace(contig.target, model=replace(model, patches=patches))
+    return replace(contig, target=target, notes=(*contig.notes, note))
 
 
 def _probes(dataset: Dataset) -> np.ndarray:

@@ -83,22 +83,31 @@ def scale_windows(recombination: Steps, mutation: Steps, grid: Grid) -> Steps | 
     return Steps(edges, np.ones(len(edges) - 1)) if len(edges) > FEWEST_SCALE_WINDOWS else None
 
 
-def patch_windows(evidence: Evidence) -> Steps | None:
-    """Each expects one variant. None unless variants share windows more often than trees can make them.
+def patch_windows(evidence: Evidence) -> Steps:
+    """Each expects one variant."""
+    mutation = evidence.mutation
+    even = np.linspace(0, mutation.total, evidence.sites.num_variants + 1)[1:-1]
+    edges = np.round(np.interp(even, mutation.cumulative(mutation.edges), mutation.edges))
+    edges = merged_edges(mutation.edges[[0, -1]], edges)
+    return Steps(edges, np.ones(len(edges) - 1))
+
+
+def is_patchy(contigs: Sequence[Evidence]) -> bool:
+    """Whether variants share those windows more often than trees can make them.
 
     A tall tree puts its variants on a few long branches, so only pairs of unlike frequency count. An old
     locus is long, so they are compared with their neighbourhood.
     """
-    sites, mutation = evidence.sites, evidence.mutation
-    positions, rows = np.unique(sites.positions, return_index=True)
-    minors = np.minimum((sites.calls > 0).sum(axis=1), (sites.calls < 0).sum(axis=1))[rows]
-    even = np.linspace(0, mutation.total, len(positions) + 1)[1:-1]
-    edges = np.round(np.interp(even, mutation.cumulative(mutation.edges), mutation.edges))
-    edges = merged_edges(mutation.edges[[0, -1]], edges)
-    windows = edges.searchsorted(positions, "right")
-    by_chance = _unlike_pairs(windows // NEIGHBOURHOOD, minors) / NEIGHBOURHOOD
-    clustered = _unlike_pairs(windows, minors) > CLUSTERED * by_chance + 5 * (np.sqrt(by_chance) + 1)
-    return Steps(edges, np.ones(len(edges) - 1)) if clustered else None
+    found = by_chance = 0.0
+    for evidence in contigs:
+        sites, inner = evidence.sites, patch_windows(evidence).edges[1:-1]
+        positions, rows = np.unique(sites.positions, return_index=True)
+        minors = np.minimum((sites.calls > 0).sum(axis=1), (sites.calls < 0).sum(axis=1))[rows]
+        windows, count = inner.searchsorted(positions, "right"), len(inner) + 1
+        runs = -(-count // NEIGHBOURHOOD)
+        found += _unlike_pairs(windows, minors)
+        by_chance += _unlike_pairs(windows * runs // count, minors) * runs / count
+    return bool(found > CLUSTERED * by_chance + 5 * (np.sqrt(by_chance) + 1))
 
 
 def _unlike_pairs(groups: np.ndarray, kinds: np.ndarray) -> float:

@@ -15,6 +15,7 @@ import numpy as np
 from argsample.analysis.diagnosis import diagnose
 from argsample.data import Dataset
 from argsample.errors import InputError
+from argsample.inputs.wording import counted
 from argsample.job.plan import Contig
 from argsample.job.preparation import Job
 from argsample.job.schedule import BURN_IN_SHARE
@@ -36,8 +37,8 @@ def describe(job: Job) -> Iterator[str]:
     wishes, cost = job.wishes, job.cost
     seed = "" if job.options.seed is None else f", seed {job.options.seed}"
     yield (
-        f"{_counted(wishes.draws, 'draw')} from {_counted(wishes.chains, 'chain')}, "
-        f"on {_counted(job.threads, 'thread')} ({instruction_set()}){seed}."
+        f"{counted(wishes.draws, 'draw')} from {counted(wishes.chains, 'chain')}, "
+        f"on {counted(job.threads, 'thread')} ({instruction_set()}){seed}."
     )
     rounds = (wishes.burn_in or 0) + (wishes.thin or 1) * wishes.per_chain
     if wishes.thin is None:
@@ -52,6 +53,8 @@ def describe(job: Job) -> Iterator[str]:
         f"Forecast: {cost.events:,.0f} recombinations, {cost.bytes / 1e9:,.2f} GB of memory, "
         f"{cost.seconds_per_round:.2g} CPU seconds a round, and {length}."
     )
+    if job.contigs[0].target.rates:
+        yield "  That is for a recombination rate equal to the mutation rate. A higher one costs more."
     try:
         job.check_limits()
     except InputError as error:
@@ -80,9 +83,9 @@ def _describe_together(contigs: Sequence[Contig]) -> Iterator[str]:
 def _size(datasets: Sequence[Dataset]) -> str:
     seen = sum(np.diff(d.visibility.edges)[d.visibility.values > 0].sum() for d in datasets)
     return (
-        f"{_counted(len(datasets[0].samples.names), 'sample')}, "
+        f"{counted(len(datasets[0].samples.names), 'sample')}, "
         f"{max(d.num_haplotypes for d in datasets):,} haplotypes, "
-        f"{_counted(sum(len(d.positions) for d in datasets), 'variant site')}, "
+        f"{counted(sum(len(d.positions) for d in datasets), 'variant site')}, "
         f"{seen / sum(d.end - d.start for d in datasets):.1%} callable"
     )
 
@@ -96,7 +99,7 @@ def _tally(datasets: Sequence[Dataset]) -> str:
 
 def _remarks(contig: Contig) -> Iterator[str]:
     if (phasing := contig.target.model.evidence.sites.phasing) is not None:
-        yield f"Phase: sampled, for {_counted(len(phasing.sites), 'genotype')}."
+        yield f"Phase: sampled, for {counted(len(phasing.sites), 'genotype')}."
     if (ages := contig.dataset.samples.ages).any():
         yield f"Ancient samples: {(ages > 0).sum()}, up to {ages.max():,.0f} generations old."
     yield from contig.notes
@@ -105,7 +108,7 @@ def _remarks(contig: Contig) -> Iterator[str]:
 def conclude(posterior: Posterior, job: Job) -> None:
     settings, rounds = posterior.settings, posterior.results[0].trace.num_rounds
     logger.info(
-        f"Kept {_counted(settings['draws'], 'draw')} in {_counted(rounds, 'round')}: burn-in "
+        f"Kept {counted(settings['draws'], 'draw')} in {counted(rounds, 'round')}: burn-in "
         f"{settings['burn_in']}, thin {settings['thin']}, seed {settings['seed']}."
     )
     if settings["draws"] < job.wishes.draws:
@@ -144,9 +147,5 @@ def progress_display(
 
 
 def _status(progress: Progress) -> str:
-    stage = _counted(progress.num_draws, "draw") if progress.num_draws else "burn-in"
+    stage = counted(progress.num_draws, "draw") if progress.num_draws else "burn-in"
     return f"Round {progress.rounds:,}: {stage}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

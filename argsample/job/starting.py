@@ -17,9 +17,12 @@ from argsample.job.plan import Contig, plan_contigs
 from argsample.mcmc.bridges import from_tree_sequence
 from argsample.mcmc.chain import Chain
 from argsample.mcmc.first_arg import blank_state, build
-from argsample.mcmc.target import State
+from argsample.mcmc.first_phase import fitted_phase
+from argsample.mcmc.target import FIRST_ARG, State
 from argsample.mcmc.tree_sequences import Writer
 from argsample.mcmc.workers import Workers
+from argsample.model.arg import ARG
+from argsample.model.model import Model
 
 if TYPE_CHECKING:
     import tskit
@@ -56,7 +59,14 @@ def first_states(
     if initial is None:
         return build(blanks, workers)
     arg = from_tree_sequence(blanks[0].model, initial)
-    return [replace(state, arg=arg) for state in blanks]
+    return [replace(state, arg=arg, model=_in_phase_with(state, arg)) for state in blanks]
+
+
+def _in_phase_with(state: State, arg: ARG) -> Model:
+    model = state.model
+    if model.evidence.sites.phasing is None:
+        return model
+    return model.with_calls(fitted_phase(model, arg, state.generator(FIRST_ARG)))
 
 
 def read_initial(options: Options, contigs: Sequence[Contig]) -> tskit.TreeSequence | None:

@@ -12,7 +12,9 @@ from argsample.mcmc import local_scale
 from argsample.mcmc.history import HistoryPrior, Slabs
 from argsample.mcmc.patches import redraw_patches
 from argsample.mcmc.target import FIRST_ARG, LEARNING, Measured, State, kernel_seed
-from argsample.mcmc.trade import trade_rate_for_time
+from argsample.mcmc.trade import rate_offsets, trade_rate_for_time
+
+FEW_EVENTS, ENOUGH_EVENTS = 10, 1000
 
 
 def learn(measured: Sequence[Measured], number: int, rush: bool = False) -> list[State]:
@@ -26,7 +28,9 @@ def learn(measured: Sequence[Measured], number: int, rush: bool = False) -> list
     learned: dict[tuple[int, int, int], State] = {}
     for (_, history), group in groups.items():
         rng = group[0].state.generator(FIRST_ARG if rush else LEARNING, number)
-        group = [_learn_patches(_learn_rate(item, rng, rush), rng) for item in group]
+        if group[0].state.target.rates:
+            group = _rush_rates(group) if rush else _learn_rates(group, rng)
+        group = [_learn_patches(item, rng) for item in group]
         if not rush and number >= local_scale.FIRST_ROUND:
             group = [_learn_scale(item, rng) for item in group]
         states = (
@@ -36,17 +40,28 @@ def learn(measured: Sequence[Measured], number: int, rush: bool = False) -> list
     return [learned[item.state.key] for item in measured]
 
 
-def _learn_rate(item: Measured, rng: np.random.Generator, rush: bool) -> Measured:
-    state, prior = item.state, item.state.target.rates
-    if prior is None:
-        return item
-    assert state.background is not None
-    if rush:
-        rates, background = prior.rush(state.background, item.statistics)
-    else:
-        rates, background = prior.redraw(state.background, item.statistics, rng)
-    state = replace(state, model=replace(state.model, recombination=rates), background=background)
-    return Measured(state, item.statistics)
+def _rush_rates(group: Sequence[Measured]) -> list[Measured]:
+    """A contig with few events follows the others."""
+    rates = [item.state.learned_rate for item in group]
+    own = np.array(
+        [p.found_and_expected(b, item.statistics) for (p, b), item in zip(rates, group, strict=True)]
+    )
+    pooled = own.sum(axis=0) + FEW_EVENTS
+    ratios = (own[:, 0] + ENOUGH_EVENTS * pooled[0] / pooled[1]) / (own[:, 1] + ENOUGH_EVENTS)
+    return [
+        replace(item, state=item.state.with_rate(*prior.rush(background, ratio)))
+        for item, (prior, background), ratio in zip(group, rates, ratios, strict=True)
+    ]
+
+
+def _learn_rates(group: Sequence[Measured], rng: np.random.Generator) -> list[Measured]:
+    offsets, learned = rate_offsets(group), []
+    for index, item in enumerate(group):
+        prior, background = item.state.learned_rate
+        rates, background = prior.redraw(background, item.statistics, np.delete(offsets, index), rng)
+        offsets[index] = prior.offset(background)
+        learned.append(replace(item, state=item.state.with_rate(rates, background)))
+    return learned
 
 
 def _learn_patches(item: Measured, rng: np.random.Generator) -> Measured:
@@ -72,6 +87,6 @@ def _learn_history(
 ) -> list[State]:
     grid, slabs = group[0].state.model.grid, Slabs.of([(item.state.model, item.statistics) for item in group])
     grid = history.likeliest(grid, slabs) if rush else history.redraw(grid, slabs, rng)
-    if not rush and not history.held and all(item.state.target.rates for item in group):
+    if not rush and not history.held and group[0].state.target.rates:
         return trade_rate_for_time(history, grid, group, rng)
     return [replace(item.state, model=replace(item.state.model, grid=grid)) for item in group]

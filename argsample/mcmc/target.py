@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from argsample.data import Steps
 from argsample.mcmc.history import HistoryPrior
 from argsample.mcmc.hotspots import RatePrior
 from argsample.model.arg import ARG
@@ -28,6 +29,14 @@ class State:
     model: Model
     arg: ARG
     background: np.ndarray | None = None  # the latent part of a learned recombination rate
+
+    @property
+    def learned_rate(self) -> tuple[RatePrior, np.ndarray]:
+        assert self.target.rates is not None and self.background is not None
+        return self.target.rates, self.background
+
+    def with_rate(self, recombination: Steps, background: np.ndarray) -> State:
+        return replace(self, model=replace(self.model, recombination=recombination), background=background)
 
     def generator(self, *purpose: int) -> np.random.Generator:
         seed, *place = self.key

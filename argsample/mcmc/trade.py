@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from argsample.mcmc import hotspots
 from argsample.mcmc.history import HistoryPrior
 from argsample.mcmc.slices import slice_around_zero
 from argsample.mcmc.target import Measured, State
@@ -26,21 +27,22 @@ def trade_rate_for_time(
     offsets = history.offsets(grid)
     is_slab = np.arange(len(offsets)) < grid.top
 
+    rates = rate_offsets(contigs)
+
     def log_density(step: float) -> float:
-        prior = history.log_prior(offsets + step * is_slab)
-        prior += sum(_log_rate_prior(contig.state, np.exp(step)) for contig in contigs)
+        prior = history.log_prior(offsets + step * is_slab) + hotspots.log_prior(rates - step)
         return float(prior + mutations * step - expected * np.exp(step))
 
     factor = np.exp(slice_around_zero(log_density, 8 / np.sqrt(mutations + 1), rng))
     return [_slower(contig.state, Grid(grid.times * factor, grid.hazards), factor) for contig in contigs]
 
 
-def _log_rate_prior(state: State, factor: float) -> float:
-    assert state.target.rates is not None and state.background is not None
-    return state.target.rates.log_prior(state.background[0] / factor)
+def rate_offsets(contigs: Sequence[Measured]) -> np.ndarray:
+    return np.array(
+        [prior.offset(background) for prior, background in (c.state.learned_rate for c in contigs)]
+    )
 
 
 def _slower(state: State, grid: Grid, factor: float) -> State:
-    assert state.background is not None
-    model = replace(state.model, grid=grid, recombination=state.model.recombination * (1 / factor))
-    return replace(state, model=model, background=state.background / factor)
+    state = state.with_rate(state.model.recombination * (1 / factor), state.learned_rate[1] / factor)
+    return replace(state, model=replace(state.model, grid=grid))

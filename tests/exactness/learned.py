@@ -111,12 +111,13 @@ class History(Case):
 class Rate(Case):
     def scores(self, seed, scale=1):
         """Under a prior whose rates are cheap to simulate, and whose hotspots are common."""
-        with patch.multiple(hotspots, MEAN_SPREAD=0.7, HOT_SHARE=0.15, MEAN_HEAT=6.0, WINDOWS_PER_REGION=4):
+        with patch.multiple(hotspots, SHARED_SPREAD=0.6, HOT_SHARE=0.15, MEAN_HEAT=6.0, WINDOWS_PER_REGION=4):
             return super().scores(seed, scale)
 
-    def draw(self, rng):
+    def draw(self, rng, shared=None):
+        shared = rng.normal(0, hotspots.SHARED_SPREAD) if shared is None else shared
         prior = hotspots.RatePrior(steps_of([1] * 8 + [0.1, 2], *SPAN), self.model.recombination.mean)
-        mean, shape = prior.centre * rng.lognormal(0, hotspots.MEAN_SPREAD), hotspots.BACKGROUND_SHAPE
+        mean, shape = prior.centre * rng.lognormal(shared, hotspots.CONTIG_SPREAD), hotspots.BACKGROUND_SHAPE
         regional = rng.gamma(shape, mean / shape, prior.regions[-1] + 1)
         hot = rng.random(len(prior.regions)) < hotspots.HOT_SHARE
         heat = np.where(hot, rng.exponential(hotspots.MEAN_HEAT, len(hot)), 1)
@@ -173,6 +174,21 @@ class Scale(Case):
         ]
 
 
+class Scaffolds(Rate):
+    """Here the state is a list of three contigs."""
+
+    def draw(self, rng):
+        shared, seed = rng.normal(0, hotspots.SHARED_SPREAD), kernel_seed(rng)
+        return [replace(Rate.draw(self, rng, shared), key=(seed, 0, contig)) for contig in range(3)]
+
+    def advance(self, states, rng):
+        return rounds.run_round(states, 0, Workers())[1]
+
+    def measure(self, states):
+        offsets = np.array([state.target.rates.offset(state.background) for state in states])
+        return [offsets.mean(), offsets.mean() ** 2, offsets.var(), *Rate.measure(self, states[1])]
+
+
 class RateAndHistory(Rate):
     """Together they have one more move, which trades the rate for time."""
 
@@ -223,6 +239,7 @@ class Patches(Case):
 
 
 CASES = {
+    "rates of scaffolds": Scaffolds(model_of(grid_of(4), [0] * 4, SPAN, 1e-9, 1e-9), 500),
     "rate traded for time": Trade(model_of(grid_of(4), [0] * 5, SPAN, 3e-10, 1e-9), 2000),
     "patches": Patches(model_of(grid_of(4), [0] * 5, SPAN, 1e-9, [4e-9, 2e-9]), 700),
     "recombination rate and history": RateAndHistory(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 1e-9), 500),

@@ -1,5 +1,7 @@
 """What is decided without being asked: the span, gaps, lost SNPs, missingness, thinning and inbreeding."""
 
+from functools import partial
+
 import msprime
 import numpy as np
 import pytest
@@ -96,6 +98,25 @@ def test_haploids_written_as_diploids_are_noticed_if_ancient_or_on_x(write):
     assert not has_note(read(calls, positions=positions), "as haploid")
     assert has_note(read(calls, positions=positions, region="chrX"), f"in '{names[0]}', '{names[1]}'. If")
     assert has_note(read(calls, positions=positions, samples=ages), f"calls in '{names[1]}'. If")
+
+
+@pytest.mark.parametrize(("length", "males"), [(3e6, 3), (1e5, 9)])
+def test_males_on_x_become_haploid_where_there_is_no_doubt(vcf, length, males):
+    truth = simulate(20, length)
+    calls = truth.genotype_matrix().clip(0, 1).reshape(-1, 10, 2).astype(str)
+    calls[::7, 1::4] = "."
+    datasets = []
+    for male in ("{0}/{0}", "{0}"):
+        layouts = [male] * males + ["{0}/{1}"] * (10 - males)
+        rows = (
+            " ".join(form.format(*pair) for form, pair in zip(layouts, row, strict=True)) for row in calls
+        )
+        records = map(partial(record, contig="X"), truth.sites_position.astype(int) + 1, rows)
+        datasets.append(read(vcf(*records, names="abcdefghij")))
+    doubled, clean = datasets
+    assert doubled.samples.ploidy.tolist() == [1] * males + [2] * (10 - males)
+    assert np.array_equal(doubled.calls, clean.calls) and np.array_equal(doubled.phase_sets, clean.phase_sets)
+    assert np.array_equal(doubled.missingness.share, clean.missingness.share)
 
 
 @pytest.mark.parametrize(("quality", "noted"), [(6, True), (45, False)])

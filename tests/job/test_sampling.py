@@ -164,6 +164,16 @@ def test_a_run_starts_from_an_earlier_draw(vcf, run, compress):
     assert letters(short_run(vcf, initial=path)[0]) == letters(earlier[0])
 
 
+def test_unphased_calls_take_their_phase_from_the_initial_trees(tmp_path):
+    truth, path = simulate(20, 2e5), tmp_path / "unphased.vcf"
+    path.write_text(truth.as_vcf().replace("1|0", "0|1").replace("|", "/"))
+    chain = argsample.start_chain(path, initial=truth, **MODEL)
+    events = len(chain.arg.events)
+    for _ in range(20):
+        chain.round()
+    assert len(chain.arg.events) < 1.3 * events
+
+
 def test_a_run_starts_from_trees_with_polytomies():
     model = msprime.BetaCoalescent(alpha=1.1)
     trees = msprime.sim_ancestry(
