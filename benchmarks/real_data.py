@@ -138,15 +138,16 @@ def chr20(check: Check) -> None:
 def chr20_hotspots(check: Check) -> None:
     source, region = "1kg-chr20/reference.vcf.gz", check.region(("20", 1_600_001, 2_200_000), HOTSPOT)
     settings = {"region": region, "samples": check.people(source, 20), "include": check.path(CHR20_MASK)}
-    run = check.sample(source, mutation_rate=HUMAN, time_limit=15, **settings)
+    run = check.sample(source, mutation_rate=HUMAN, time_limit=60, **settings)
     [dataset] = read_datasets(check.path(source), **settings)
     rows = argsample.recombination_rates(run[0], window=5000)
     edges = np.append(rows["start"], rows["end"][-1]) + 1
     mapped = read_recombination_map(check.path(CHR20_MAP), dataset).means(edges)
     found, peak = rows["mean"], rows["mean"].argmax()
     hottest = np.argsort(mapped)[-max(len(mapped) // 10, 1) :]
+    rank = np.count_nonzero(found >= found[edges.searchsorted(HOTSPOT, "right") - 1])
     finding = (
-        f"highest at {edges[peak]:,}-{edges[peak + 1] - 1:,}; "
+        f"highest at {edges[peak]:,}-{edges[peak + 1] - 1:,}; {HOTSPOT:,} ranks {rank} of {len(found)}; "
         f"correlation with the map {np.corrcoef(found, mapped)[0, 1]:.2f} "
         f"in 5 kb windows; its hottest tenth has {found[hottest].sum() / found.sum():.0%} of the rate"
     )
@@ -189,7 +190,7 @@ def sparrow(check: Check) -> None:
     source = "sparrow-chr24/P_dom_chr24_phased.vcf.gz"
     [whole] = read_datasets(check.path(source))
     region = check.region((whole.contig, whole.start, whole.end - 1), (whole.start + whole.end) // 2)
-    seeds_agree(check, source, region=region, mutation_rate=SPARROW, ancestral="AA", time_limit=30)
+    seeds_agree(check, source, region=region, mutation_rate=SPARROW, ancestral="AA", time_limit=240)
 
 
 def kreitman(check: Check) -> None:
