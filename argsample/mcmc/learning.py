@@ -12,7 +12,7 @@ from argsample.mcmc import local_scale
 from argsample.mcmc.history import HistoryPrior, Slabs
 from argsample.mcmc.patches import redraw_patches
 from argsample.mcmc.target import FIRST_ARG, LEARNING, Measured, State, kernel_seed
-from argsample.mcmc.trade import rate_offsets, trade_rate_for_time
+from argsample.mcmc.trade import rate_offsets, trade_rates_for_time
 
 FEW_EVENTS, ENOUGH_EVENTS = 10, 1000
 
@@ -55,7 +55,7 @@ def _rush_rates(group: Sequence[Measured]) -> list[Measured]:
 
 
 def _learn_rates(group: Sequence[Measured], rng: np.random.Generator) -> list[Measured]:
-    offsets, learned = rate_offsets(group), []
+    offsets, learned = rate_offsets([item.state for item in group]), []
     for index, item in enumerate(group):
         prior, background = item.state.learned_rate
         rates, background = prior.redraw(background, item.statistics, np.delete(offsets, index), rng)
@@ -88,5 +88,5 @@ def _learn_history(
     grid, slabs = group[0].state.model.grid, Slabs.of([(item.state.model, item.statistics) for item in group])
     grid = history.likeliest(grid, slabs) if rush else history.redraw(grid, slabs, rng)
     if not rush and not history.held and group[0].state.target.rates:
-        return trade_rate_for_time(history, grid, group, rng)
+        return trade_rates_for_time(history, grid, group, rng)
     return [replace(item.state, model=replace(item.state.model, grid=grid)) for item in group]

@@ -7,13 +7,15 @@ factor of its own, from a Gamma law with mean 1 and an unknown shape.
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from argsample.data import Steps
 from argsample.model.statistics import Statistics
 
 SHAPES = 2 ** np.arange(-3, 6.1, 0.25)  # equally likely beforehand
-LEAST_FACTOR = 1e-9  # keeps a site's rate inside single precision
 
 
 def redraw_patches(patches: Steps, statistics: Statistics, rng: np.random.Generator) -> Steps:
@@ -28,4 +30,11 @@ def redraw_patches(patches: Steps, statistics: Statistics, rng: np.random.Genera
         for shape in SHAPES
     ]
     shape = SHAPES[np.argmax(fits + rng.gumbel(size=len(SHAPES)))]
-    return Steps(patches.edges, np.maximum(rng.gamma(shape + counts) / (shape + expected), LEAST_FACTOR))
+    return Steps(patches.edges, rng.gamma(shape + counts) / (shape + expected))
+
+
+def log_prior_if_divided(patches: Steps) -> Callable[[float], float]:
+    """Of the factors' logs, with the shape summed out, for any step that is taken from all of them."""
+    count, total, logs = len(patches.values), patches.values.sum(), np.log(patches.values).sum()
+    norms = count * (SHAPES * np.log(SHAPES) - [math.lgamma(shape) for shape in SHAPES])
+    return lambda step: np.logaddexp.reduce(norms + SHAPES * (logs - count * step - total * np.exp(-step)))

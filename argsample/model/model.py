@@ -13,6 +13,8 @@ from argsample.data.steps import merged_edges
 from argsample.model.grid import Grid
 from argsample.model.sites import Sites
 
+LEAST_FACTOR = 1e-9  # on a site's rate, which must stay inside single precision
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -119,7 +121,7 @@ class Model:
             )
             mutation = mutation * (1 + missingness.share.prod(axis=1, dtype=float)[rows])
         exposure = np.append(0.0, np.cumsum((recombination + mutation) * np.diff(edges)))
-        site_rates = sites.rates * self._mutation_factors(sites.positions)
+        site_rates = sites.rates * np.maximum(self._mutation_factors(sites.positions), LEAST_FACTOR)
         return Rates(edges, recombination, mutation, windows, exposure, site_rates)
 
     def with_calls(self, calls: np.ndarray) -> Model:

@@ -14,7 +14,7 @@ from argsample.kernels.survey import survey
 from argsample.mcmc import history, hotspots, local_scale, patches, rounds
 from argsample.mcmc.history import HistoryPrior
 from argsample.mcmc.target import Measured, State, Target, kernel_seed
-from argsample.mcmc.trade import trade_rate_for_time
+from argsample.mcmc.trade import trade_rates_for_time
 from argsample.mcmc.workers import Workers
 from argsample.model.grid import BULK_HAZARD
 from argsample.model.model import Model
@@ -75,6 +75,11 @@ def draw_history(model, rng):
             return prior, grid
 
 
+def with_patches(model, rng):
+    shape = rng.choice(patches.SHAPES)
+    return replace(model, patches=steps_of(rng.gamma(shape, 1 / shape, 10), *SPAN))
+
+
 def simulated_with_factors(model, rng):
     """A local factor on all times is the same thing as that factor on both rates."""
     scale = model.scale or Steps.constant(1)
@@ -122,7 +127,7 @@ class Rate(Case):
         hot = rng.random(len(prior.regions)) < hotspots.HOT_SHARE
         heat = np.where(hot, rng.exponential(hotspots.MEAN_HEAT, len(hot)), 1)
         rates = Steps(prior.windows.edges, prior.windows.values * regional[prior.regions] * heat)
-        model, arg = simulated(replace(self.model, recombination=rates), rng)
+        model, arg = simulated_with_factors(replace(self.model, recombination=rates), rng)
         target = Target(model, NO_PROBES, rates=prior)
         return State(target, (kernel_seed(rng), 0, 0), model, arg, np.append(mean, regional))
 
@@ -212,7 +217,16 @@ class Trade(RateAndHistory):
 
     def advance(self, state, rng):
         measured = Measured(state, rounds.survey(state.model, state.arg, NO_PROBES, kernel_seed(rng), True))
-        return trade_rate_for_time(state.target.history, state.model.grid, [measured], rng)[0]
+        return trade_rates_for_time(state.target.history, state.model.grid, [measured], rng)[0]
+
+
+class PatchyTrade(Trade):
+    def draw(self, rng):
+        return Trade(with_patches(self.model, rng), 0).draw(rng)
+
+    def measure(self, state):
+        factors = state.model.patches.values
+        return [*super().measure(state), np.log(factors.sum()), np.log(factors.mean()) ** 2]
 
 
 class Patches(Case):
@@ -221,9 +235,7 @@ class Patches(Case):
             return super().scores(seed, scale)
 
     def draw(self, rng):
-        shape = rng.choice(patches.SHAPES)
-        factors = steps_of(rng.gamma(shape, 1 / shape, 10), *SPAN)
-        model, arg = simulated_with_factors(replace(self.model, patches=factors), rng)
+        model, arg = simulated_with_factors(with_patches(self.model, rng), rng)
         return State(Target(model, NO_PROBES), (kernel_seed(rng), 0, 0), model, arg)
 
     def measure(self, state):
@@ -239,6 +251,7 @@ class Patches(Case):
 
 
 CASES = {
+    "patches traded for time": PatchyTrade(model_of(grid_of(4), [0] * 5, SPAN, 3e-10, 1e-9), 2000),
     "rates of scaffolds": Scaffolds(model_of(grid_of(4), [0] * 4, SPAN, 1e-9, 1e-9), 500),
     "rate traded for time": Trade(model_of(grid_of(4), [0] * 5, SPAN, 3e-10, 1e-9), 2000),
     "patches": Patches(model_of(grid_of(4), [0] * 5, SPAN, 1e-9, [4e-9, 2e-9]), 700),
