@@ -11,6 +11,7 @@ from argsample.runs.record import Progress
 LEAST_BURN_IN_SHARE = 0.15  # of the rounds
 MOST_ROUNDS = 20_000  # the traces are held in memory, so a generous limit is not used up
 PLANNED_SHARE = 0.93  # of the time left, since later rounds may be slower
+OVERRUN = 1.03  # of that plan, rather than change the thinning
 LAST_ROUND_MARGIN = 1.5  # another round starts only if there is time for this many
 # Kept back for the last checkpoint, the verdict and the exit: a constant, and more for each row of the trace.
 CLOSING_SECONDS = 0.1
@@ -76,8 +77,9 @@ class ByClock:
         thin = wishes.thin or max((last - burn_in) // (later_draws + 1), 1)
         if wishes.burn_in is not None:
             return replace(progress, thin=wishes.thin or max(thin, rounds - burn_in))
+        # The first draw may be overdue, if the rounds have slowed. Then the draws come closer, and start later.
+        thin = wishes.thin or max(min(thin, int(OVERRUN * (last - rounds + 1)) // max(later_draws, 1)), 1)
         if rounds < max(last - later_draws * thin, wishes.thin or 1):
             return replace(progress, burn_in=None)
-        # The first draw may be overdue, if the rounds have slowed.
-        thin = wishes.thin or max(min(thin, rounds, (last - rounds + 1) // max(later_draws, 1)), 1)
+        thin = wishes.thin or min(thin, rounds)
         return replace(progress, burn_in=rounds - thin, thin=thin)

@@ -135,3 +135,11 @@ def test_the_mean_rate_forgets_burn_in_and_keeps_most_draws():
         sums = rate_sums.added(sums, number, [state])
     sums = rate_sums.after(sums, 100)
     assert rate_sums.mean(sums, target) == [1] and sums[:, 1].sum() >= 200
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_timed_schedule_uses_its_time_when_the_pace_varies(seed):
+    rng = np.random.default_rng(seed)
+    limit = rng.uniform(8, 16)
+    progress, end = by_clock(limit, Wishes(100, 2, None, None), lambda n: rng.gamma(8, 0.01), 0.01)
+    assert 0.8 * limit < end <= limit and progress.num_draws >= 90
