@@ -77,7 +77,7 @@ class ByClock:
         thin = wishes.thin or max((last - burn_in) // (later_draws + 1), 1)
         if wishes.burn_in is not None:
             return replace(progress, thin=wishes.thin or max(thin, rounds - burn_in))
-        # The first draw may be overdue, if the rounds have slowed. Then the draws come closer, and start later.
+        # The first draw may be overdue, if the rounds have slowed. Then the draws lie closer together.
         thin = wishes.thin or max(min(thin, int(OVERRUN * (last - rounds + 1)) // max(later_draws, 1)), 1)
         if rounds < max(last - later_draws * thin, wishes.thin or 1):
             return replace(progress, burn_in=None)
