@@ -63,10 +63,8 @@ def first_states(
 
 
 def _in_phase_with(state: State, arg: ARG) -> Model:
-    model = state.model
-    if model.evidence.sites.phasing is None:
-        return model
-    return model.with_calls(fitted_phase(model, arg, state.generator(FIRST_ARG)))
+    phased = state.model.evidence.sites.phasing is None
+    return state.model if phased else fitted_phase(state.model, arg, state.generator(FIRST_ARG))
 
 
 def read_initial(options: Options, contigs: Sequence[Contig]) -> tskit.TreeSequence | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from argsample.mcmc.phase import redraw_phase, swapped
+from argsample.mcmc.phase import redraw_phase, swapped, turned_like, weakened
 from argsample.model.arg import ARG
 from argsample.model.model import Model
 from argsample.model.sites import CERTAIN, LIKELIHOODS
@@ -55,17 +55,12 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
     return swapped(sites.calls, phasing, turned[phasing.sets])
 
 
-def fitted_phase(model: Model, arg: ARG, rng: np.random.Generator) -> np.ndarray:
-    """Calls whose phase suits a given ARG. They start weak, or the inner nodes would follow their order."""
-    calls, phasing = model.evidence.sites.calls, model.evidence.sites.phasing
-    assert phasing is not None
-    first, both = (phasing.sites, phasing.haplotypes), (phasing.sites, phasing.haplotypes + np.c_[[0, 1]])
+def fitted_phase(model: Model, arg: ARG, rng: np.random.Generator) -> Model:
+    """With a phase that suits a given ARG. Calls start weak, or the inner nodes would follow their order."""
     for strength in FITTING_STRENGTHS:
-        weak = calls.copy()
-        weak[both] = np.round(calls[both] * (strength / CERTAIN))
-        changed = redraw_phase(model.with_calls(weak), arg, rng)[first] != weak[first]
-        calls = swapped(calls, phasing, np.bincount(phasing.sets, changed)[phasing.sets] > 0)
-    return calls
+        weak = weakened(model, strength)
+        model = turned_like(model, weak, weak.with_calls(redraw_phase(weak, arg, rng)))
+    return model
 
 
 def _turn(alleles: np.ndarray, first: np.ndarray) -> None:

@@ -1,8 +1,8 @@
 """Learning the recombination rate.
 
 The rate in a window is its region's background, times the window's heat if it is a hotspot. Backgrounds
-are Gamma about the contig's mean, which is log-normal about the mutation rate. Contigs' means
-are correlated, so that a short scaffold learns from the others.
+are Gamma about the contig's mean, which is log-normal about the mutation rate. Contigs' means are correlated,
+so that a short scaffold learns from the others.
 """
 
 from __future__ import annotations

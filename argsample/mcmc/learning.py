@@ -14,7 +14,8 @@ from argsample.mcmc.patches import redraw_patches
 from argsample.mcmc.target import FIRST_ARG, LEARNING, Measured, State, kernel_seed
 from argsample.mcmc.trade import rate_offsets, trade_rates_for_time
 
-FEW_EVENTS, ENOUGH_EVENTS = 10, 1000
+FEW_EVENTS = 10  # in all contigs: with no more, the first rate stays about as it is
+ENOUGH_EVENTS = 1000  # in one contig: they count as much as all the other contigs
 
 
 def learn(measured: Sequence[Measured], number: int, rush: bool = False) -> list[State]:

@@ -64,3 +64,20 @@ def swapped(calls: np.ndarray, phasing: Phasing, pairs: np.ndarray) -> np.ndarra
     result = calls.copy()
     result[rows, first], result[rows, first + 1] = calls[rows, first + 1], calls[rows, first]
     return result
+
+
+def weakened(model: Model, strength: int) -> Model:
+    """With the calls of unknown phase no stronger than that."""
+    calls, phasing = model.evidence.sites.calls.copy(), model.evidence.sites.phasing
+    assert phasing is not None
+    pairs = phasing.sites, phasing.haplotypes + np.c_[[0, 1]]
+    calls[pairs] = calls[pairs].clip(-strength, strength)
+    return model.with_calls(calls)
+
+
+def turned_like(model: Model, before: Model, after: Model) -> Model:
+    """The model, with each phase set turned that differs between two others."""
+    calls, phasing = model.evidence.sites.calls, model.evidence.sites.phasing
+    assert phasing is not None
+    old, new = (other.evidence.sites.calls[phasing.sites, phasing.haplotypes] for other in (before, after))
+    return model.with_calls(swapped(calls, phasing, np.bincount(phasing.sets, old != new)[phasing.sets] > 0))

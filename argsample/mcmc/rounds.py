@@ -114,8 +114,12 @@ def _pieces(state: State, rng: np.random.Generator) -> list[Piece]:
     return [Piece.of(state, arg, rng) for arg in args]
 
 
+def resample(states: Sequence[State], purpose: tuple[int, int], workers: Workers) -> list[Measured]:
+    pieces = [_pieces(state, state.generator(*purpose)) for state in states]
+    return list(map(gather, states, map_blocks(resample_block, states, pieces, workers)))
+
+
 def run_round(states: Sequence[State], number: int, workers: Workers) -> tuple[list[Measured], list[State]]:
     """Returns the states as they were measured, and as they stand after learning from that."""
-    pieces = [_pieces(state, state.generator(ROUND, number)) for state in states]
-    measured = list(map(gather, states, map_blocks(resample_block, states, pieces, workers)))
+    measured = resample(states, (ROUND, number), workers)
     return measured, learn(measured, number)

@@ -52,7 +52,7 @@ class Measured:
 
 
 # The first entry of a generator's purpose
-FIRST_ARG, ROUND, LEARNING, DRAW, BY_HAND = range(5)
+FIRST_ARG, ROUND, LEARNING, DRAW, BY_HAND, ANNEALING = range(6)
 
 
 def kernel_seed(rng: np.random.Generator) -> int:

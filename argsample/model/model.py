@@ -60,6 +60,7 @@ class Model:
     evidence: Evidence
     scale: Steps | None = None  # the local factor on all times, at whole positions; None if there is none
     patches: Steps | None = None  # likewise, on the mutation rate
+    least_site_rate: float = 0.0  # above zero only while the first ARG is built
 
     @property
     def num_haplotypes(self) -> int:
@@ -121,7 +122,8 @@ class Model:
             )
             mutation = mutation * (1 + missingness.share.prod(axis=1, dtype=float)[rows])
         exposure = np.append(0.0, np.cumsum((recombination + mutation) * np.diff(edges)))
-        site_rates = sites.rates * np.maximum(self._mutation_factors(sites.positions), LEAST_FACTOR)
+        factors = np.maximum(self._mutation_factors(sites.positions), LEAST_FACTOR)
+        site_rates = np.maximum(sites.rates, self.least_site_rate) * factors
         return Rates(edges, recombination, mutation, windows, exposure, site_rates)
 
     def with_calls(self, calls: np.ndarray) -> Model:
@@ -130,4 +132,5 @@ class Model:
     def learned_between(self, start: float, end: float) -> dict[str, Any]:
         """The fields other than the evidence, for one stretch."""
         along = {"recombination": self.recombination, "scale": self.scale, "patches": self.patches}
-        return {"grid": self.grid} | {name: steps and steps.over(start, end) for name, steps in along.items()}
+        cut = {name: steps and steps.over(start, end) for name, steps in along.items()}
+        return cut | {"grid": self.grid, "least_site_rate": self.least_site_rate}

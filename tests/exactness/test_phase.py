@@ -94,9 +94,9 @@ def test_the_phase_is_fitted_to_a_given_arg_and_keeps_sets_whole():
     model = unphased(contig.target.model, rng, joined=0.2)
     sites, sets = model.evidence.sites, model.evidence.sites.phasing.sets
     shuffled = swapped(sites.calls, sites.phasing, (rng.random(sets.max() + 1) < 0.5)[sets])
-    calls = fitted_phase(model.with_calls(shuffled), from_tree_sequence(model, truth), rng)
+    fitted = fitted_phase(model.with_calls(shuffled), from_tree_sequence(model, truth), rng)
     pairs = sites.phasing.sites, sites.phasing.haplotypes
-    turned = calls[pairs] != sites.calls[pairs]
+    turned = fitted.evidence.sites.calls[pairs] != sites.calls[pairs]
     assert set(np.bincount(sets, turned) / np.bincount(sets)) == {0, 1}
     shared = np.abs(np.sign(sites.calls).sum(axis=1))[pairs[0]] < 18
     assert turned[shared].mean() < 0.05

@@ -158,7 +158,7 @@ def test_a_chain_moves_by_hand():
 def test_a_run_starts_from_an_earlier_draw(vcf, run, compress):
     earlier = short_run(vcf, run, compress=compress)
     path = min(run.glob("draws/*/*"))
-    start = argsample.start_chain(vcf, initial=path, **MODEL).tree_sequence()
+    start = argsample.start_chain(vcf, initial=path, seed=1, **MODEL).tree_sequence()
     ours, theirs = (trees.diversity(mode="branch") for trees in (start, earlier[0]))
     assert ours == pytest.approx(theirs, rel=0.3)
     assert letters(short_run(vcf, initial=path)[0]) == letters(earlier[0])
@@ -167,11 +167,11 @@ def test_a_run_starts_from_an_earlier_draw(vcf, run, compress):
 def test_unphased_calls_take_their_phase_from_the_initial_trees(tmp_path):
     truth, path = simulate(20, 2e5), tmp_path / "unphased.vcf"
     path.write_text(truth.as_vcf().replace("1|0", "0|1").replace("|", "/"))
-    chain = argsample.start_chain(path, initial=truth, **MODEL)
+    chain = argsample.start_chain(path, initial=truth, seed=1, **MODEL)
     events = len(chain.arg.events)
     for _ in range(20):
         chain.round()
-    assert len(chain.arg.events) < 1.3 * events
+    assert len(chain.arg.events) < 1.65 * events  # about 1.3 in the true phase, and 2 in a wrong one
 
 
 def test_a_run_starts_from_trees_with_polytomies():
@@ -182,7 +182,7 @@ def test_a_run_starts_from_trees_with_polytomies():
     star = tskit.Tree.generate_star(6, span=3e4, branch_length=2e4).tree_sequence
     assert max(tree.num_children_array[:-1].max() for tree in trees.trees()) > 2
     for initial in (trees, star):
-        chain = argsample.start_chain(TREES, initial=initial, **MODEL)
+        chain = argsample.start_chain(TREES, initial=initial, seed=1, **MODEL)
         assert first_fault(chain.model, chain.arg) is None
         draw = short_run(TREES, initial=initial)[0]
         assert letters(draw) == letters(TREES)
