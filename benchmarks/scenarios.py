@@ -34,6 +34,7 @@ BAND_TIMES = np.geomspace(100, 100_000, 25)
 ERROR_RATE = 2e-3
 DRAWS_DECODED = 20
 EXTREME_SECONDS = 3
+LEARN_ALL = ("history", "recombination")
 
 
 def learned(trial: Trial, name: str) -> None:
@@ -65,6 +66,15 @@ def plain(trial: Trial, alter: Callable[[Design], Design] = lambda design: desig
     design = alter(trial.design(**keywords))
     truth = simulate_truth(design, trial.seed)
     trial.report("all", score_pairs(truth, trial.sample(design, Observations.of(truth))))
+
+
+def high_rate(trial: Trial, ratio: float) -> None:
+    """Learned, in the 500 rounds at which the default schedule stops on the largest inputs."""
+    design = trial.design(10 * LENGTH / ratio, recombination_rate=RATE * ratio)
+    truth = simulate_truth(design, trial.seed)
+    posterior = trial.sample(design, Observations.of(truth), LEARN_ALL, burn_in=125, thin=7)
+    rate = posterior.result.recombination_rate.mean / (RATE * ratio)
+    trial.report("all", score_pairs(truth, posterior), f"r {rate:.2f} of the truth")
 
 
 def with_ancient_quarter(design: Design) -> Design:
@@ -171,7 +181,7 @@ def filtered(trial: Trial) -> None:
     observed = Observations.of(
         truth.delete_sites(np.flatnonzero(~kept[truth.sites_position.astype(int) // 500]))
     )
-    posterior = trial.sample(design, observed, learn=["history", "recombination"])
+    posterior = trial.sample(design, observed, LEARN_ALL)
     rate = posterior.result.recombination_rate.mean / RATE
     trial.report("all", score_pairs(truth, posterior), f"r {rate:.2f} of the truth")
 
@@ -235,7 +245,7 @@ def extreme(
 
 def finishes(trial: Trial, design: Design, observed: Observations) -> None:
     """Told the rates, and then the mutation rate alone."""
-    for learn in ((), ("history", "recombination")):
+    for learn in ((), LEARN_ALL):
         check_draws(trial.sample(design, observed, learn, time_limit=EXTREME_SECONDS, draws=10), observed)
         trial.report("", None, f"valid draws; {'N(t) and r learned' if learn else 'told the truth'}")
 
@@ -276,6 +286,8 @@ SCENARIOS: dict[str, Callable[[Trial], None]] = {
     ),
     "r-over-mu-0.1": partial(plain, recombination_rate=RATE / 10),
     "r-over-mu-10": partial(plain, length=LENGTH / 5, recombination_rate=RATE * 10),
+    "unknown-r-over-mu-10": partial(high_rate, ratio=10),
+    "unknown-r-over-mu-30": partial(high_rate, ratio=30),
     "call-errors": call_errors,
     "filtered": filtered,
     "sweep": sweep,
