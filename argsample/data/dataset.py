@@ -73,14 +73,3 @@ class Dataset:
     @property
     def num_haplotypes(self) -> int:
         return self.samples.num_haplotypes
-
-
-def contig_key(name: str) -> str:
-    """Equal for two spellings of one contig, such as `chr2` and `2`."""
-    return name.casefold().removeprefix("chr")
-
-
-def is_autosome(name: str) -> bool:
-    """False for the usual names of sex chromosomes and organelles, which have histories of their own."""
-    others = "x y z w m mt mito mitochondrion mitochondrion_genome c cp pt pltd"
-    return contig_key(name) not in others.split()

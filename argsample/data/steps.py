@@ -19,16 +19,17 @@ class Steps:
     def constant(cls, value: float, start: float = 0.0, end: float = 1.0) -> Steps:
         return cls(np.array([start, end], dtype=float), np.array([value], dtype=float))
 
-    def _step(self, x: ArrayLike) -> np.ndarray:
+    def index(self, x: ArrayLike) -> np.ndarray:
+        """Of the step that holds x."""
         return np.searchsorted(self.edges[1:-1], x, side="right")
 
     def at(self, x: ArrayLike) -> np.ndarray:
-        return self.values[self._step(x)]
+        return self.values[self.index(x)]
 
     def cumulative(self, x: ArrayLike) -> np.ndarray:
         """The integral from edges[0] to x."""
         before = np.concatenate([[0.0], np.cumsum(self.values * np.diff(self.edges))])
-        step = self._step(x)
+        step = self.index(x)
         return before[step] + self.values[step] * (x - self.edges[step])
 
     def means(self, edges: ArrayLike) -> np.ndarray:

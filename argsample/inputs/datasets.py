@@ -7,15 +7,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from argsample.data import Dataset
+from argsample.data import Dataset, by_history
 from argsample.errors import InputError
 from argsample.inputs.ancestral import add_ancestral_bases
+from argsample.inputs.doubling import settle_doubled_haplotypes
 from argsample.inputs.files import FilePath
 from argsample.inputs.finish import finish
 from argsample.inputs.formats import read_records
 from argsample.inputs.masks import read_masks
+from argsample.inputs.ploidy import collapse
 from argsample.inputs.records import Request, UnusableContig
 from argsample.inputs.region import Region, parse_region
 from argsample.inputs.wording import listing
@@ -67,11 +70,17 @@ def read_datasets(
     names = dict.fromkeys(contigs[0].samples.names)
     contig_names = [records.contig for records in contigs]
     masks = read_masks(include, exclude, sample_masks, contig_names, names, is_subset=samples is not None)
+    if collapse_inbred:
+        for records in contigs:
+            collapse(records, np.ones(len(names), bool), "all individuals")
+    else:
+        for group in by_history(contigs):
+            settle_doubled_haplotypes(group)
     datasets: list[Dataset] = []
     unusable: dict[str, UnusableContig] = {}
     for records in contigs:
         try:
-            datasets.append(finish(records, region, masks, variant_fraction, collapse_inbred))
+            datasets.append(finish(records, region, masks, variant_fraction))
         except UnusableContig as error:
             unusable[records.contig] = error
     if unusable:

@@ -15,13 +15,7 @@ from argsample.inputs.span import choose_span
 from argsample.inputs.thinning import check_not_thinned, note_low_depth
 
 
-def finish(
-    records: Records, region: Region | None, masks: Masks, variant_fraction: float | None, collapse: bool
-) -> Dataset:
-    if collapse:
-        ploidy.collapse(records, np.ones(len(records.samples.names), bool), "All individuals are")
-    else:
-        ploidy.settle_doubled_haplotypes(records)
+def finish(records: Records, region: Region | None, masks: Masks, variant_fraction: float | None) -> Dataset:
     if records.samples.num_haplotypes < 2:
         raise UnusableContig(f"{records.place} has one haplotype. A genealogy needs at least two.")
     start, end, flanks = choose_span(records, region)

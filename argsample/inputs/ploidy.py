@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
-from argsample.data import MISSING, Samples, is_autosome
+from argsample.data import MISSING, Samples
 from argsample.errors import InputError
 from argsample.inputs.calls import blocks, spread_rows
 from argsample.inputs.records import UNPHASED, Records
 from argsample.inputs.statistics import heterozygosity
-from argsample.inputs.wording import listing
-
-INBRED_HETEROZYGOSITY = 0.1  # of that expected from the allele frequencies
-LEAST_EXPECTED_HETEROZYGOTES = 10
-# Hardly any sweep leaves a diploid this homozygous, where this many heterozygous calls are expected.
-HAPLOID_HETEROZYGOSITY, TELLING_HETEROZYGOTES = 0.03, 1000
 
 
 def _copies(matrix: np.ndarray, samples: Samples) -> np.ndarray:
@@ -51,46 +44,16 @@ def phase_sets(records: Records) -> np.ndarray | None:
     return labels if labels.any() else None
 
 
-def _some_sites(records: Records) -> np.ndarray:
+def some_sites(records: Records) -> np.ndarray:
     return spread_rows(records.calls, max(200, 1_000_000 // records.calls.shape[1]))
 
 
 def count_heterozygotes(records: Records) -> tuple[np.ndarray, np.ndarray]:
     """Each individual's heterozygous calls at a sample of the sites, and the number under random mating."""
-    calls = _some_sites(records)
+    calls = some_sites(records)
     copies = _copies(calls, records.samples)
     expected = np.einsum("s,si->i", heterozygosity(calls), (copies >= 0).all(axis=0))
     return _heterozygous(copies).sum(axis=0), expected * (records.samples.ploidy > 1)
-
-
-def settle_doubled_haplotypes(records: Records) -> None:
-    """Haploids that are written as homozygous diploids become haploids. Inbred lines get a note."""
-    samples = records.samples
-    diploids = np.count_nonzero(samples.ploidy > 1)
-    observed, expected = count_heterozygotes(records)
-    doubled = (expected >= LEAST_EXPECTED_HETEROZYGOTES) & (observed < INBRED_HETEROZYGOSITY * expected)
-    if not doubled.any():
-        return
-    # In a short region some outbred individuals are homozygous too, but not three in four.
-    mostly, is_sex_linked = 4 * doubled.sum() >= 3 * diploids, not is_autosome(records.contig)
-    telling = expected * len(records.calls) / len(_some_sites(records)) >= TELLING_HETEROZYGOTES
-    suspect = doubled & (is_sex_linked | (samples.ages > 0))
-    sure = suspect & ((mostly and is_sex_linked) | (telling & (observed < HAPLOID_HETEROZYGOSITY * expected)))
-    if sure.any():
-        who = f"{listing(compress(samples.names, sure))}, with almost no heterozygous calls, are"
-        collapse(records, sure, who)
-    if mostly and (doubled & ~sure).any():
-        records.notes.append(
-            f"{doubled.sum()} of {diploids} individuals have almost no heterozygous calls and look "
-            "like inbred lines. Their identical copies suggest a tiny recent population; "
-            "--collapse-inbred makes each line one haplotype."
-        )
-    elif (doubtful := suspect & ~sure).any():
-        records.notes.append(
-            f"There are almost no heterozygous calls in {listing(compress(samples.names, doubtful))}. "
-            "If they are pseudo-haploid, or have one copy of this contig, write their calls as haploid "
-            "(1, not 1/1): identical copies suggest a tiny recent population."
-        )
 
 
 def collapse(records: Records, chosen: np.ndarray, who: str) -> None:
@@ -119,7 +82,7 @@ def collapse(records: Records, chosen: np.ndarray, who: str) -> None:
         records.likelihoods[:, halved] = homozygous / np.where(largest > 0, largest, np.nan)
         records.likelihoods[(calls[:, collapsed.first_haplotypes] == MISSING) & chosen] = np.nan
     records.notes.append(
-        f"{who} collapsed to one haplotype each; {residual:,} heterozygous calls "
+        f"Collapsed to one haplotype each: {who}. {residual:,} heterozygous calls "
         f"({residual / max(len(calls) * len(merged), 1):.1%} of theirs) became missing."
     )
     records.calls, records.samples, coverage.uncalled = calls, collapsed, uncalled

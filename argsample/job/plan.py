@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from argsample.data import Dataset, Steps, is_autosome
+from argsample.data import Dataset, Steps, by_history
 from argsample.inputs import diversity, read_datasets, read_demography
 from argsample.inputs.wording import counted
 from argsample.job import rates
@@ -47,10 +47,7 @@ def plan_contigs(options: Options) -> list[Contig]:
         genotype_likelihoods=bool(options.genotype_likelihoods),
         collapse_inbred=bool(options.collapse_inbred),
     )
-    groups: dict[str, list[Dataset]] = {}
-    for dataset in datasets:
-        groups.setdefault("" if is_autosome(dataset.contig) else dataset.contig, []).append(dataset)
-    contigs = {c.dataset: c for group in groups.values() for c in _plan_group(options, group)}
+    contigs = {c.dataset: c for group in by_history(datasets) for c in _plan_group(options, group)}
     return [contigs[dataset] for dataset in datasets]
 
 

@@ -1,7 +1,5 @@
 """What is decided without being asked: the span, gaps, lost SNPs, missingness, thinning and inbreeding."""
 
-from functools import partial
-
 import msprime
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from argsample.errors import InputError
-from argsample.inputs import diversity, intervals
+from argsample.inputs import diversity, intervals, read_datasets
 from tests.inputs.builders import check_contract, has_note, read, record, share_at, simulate, simulated_array
 
 
@@ -100,23 +98,49 @@ def test_haploids_written_as_diploids_are_noticed_if_ancient_or_on_x(write):
     assert has_note(read(calls, positions=positions, samples=ages), f"calls in '{names[1]}'. If")
 
 
+def records_of(calls, layouts, contig):
+    """`calls` is [sites, individuals, 2], and each individual has a layout such as '{0}/{1}'."""
+    rows = (" ".join(form.format(*pair) for form, pair in zip(layouts, row, strict=True)) for row in calls)
+    return [record(100 * site + 1, row, contig=contig) for site, row in enumerate(rows)]
+
+
+def diploid_calls(length, seed=1):
+    return simulate(20, length, seed).genotype_matrix().clip(0, 1).reshape(-1, 10, 2)
+
+
 @pytest.mark.parametrize(("length", "males"), [(3e6, 3), (1e5, 9)])
 def test_males_on_x_become_haploid_where_there_is_no_doubt(vcf, length, males):
-    truth = simulate(20, length)
-    calls = truth.genotype_matrix().clip(0, 1).reshape(-1, 10, 2).astype(str)
+    calls = diploid_calls(length).astype(str)
     calls[::7, 1::4] = "."
     datasets = []
     for male in ("{0}/{0}", "{0}"):
-        layouts = [male] * males + ["{0}/{1}"] * (10 - males)
-        rows = (
-            " ".join(form.format(*pair) for form, pair in zip(layouts, row, strict=True)) for row in calls
-        )
-        records = map(partial(record, contig="X"), truth.sites_position.astype(int) + 1, rows)
+        records = records_of(calls, [male] * males + ["{0}/{1}"] * (10 - males), "X")
         datasets.append(read(vcf(*records, names="abcdefghij")))
     doubled, clean = datasets
     assert doubled.samples.ploidy.tolist() == [1] * males + [2] * (10 - males)
     assert np.array_equal(doubled.calls, clean.calls) and np.array_equal(doubled.phase_sets, clean.phase_sets)
     assert np.array_equal(doubled.missingness.share, clean.missingness.share)
+
+
+def test_males_on_y_become_haploid_beside_uncalled_females(vcf):
+    records = records_of(diploid_calls(1e5), ["{0}/{0}"] * 5 + ["./."] * 5, "Y")
+    assert read(vcf(*records, names="abcdefghij")).samples.ploidy.tolist() == [1] * 5 + [2] * 5
+
+
+def test_outbred_members_of_two_species_stay_diploid_on_x(vcf):
+    within = diploid_calls(1e5)
+    fixed = np.broadcast_to((np.arange(10) < 5).astype(int)[:, None], (20 * len(within), 10, 2))
+    records = records_of(np.concatenate([within, fixed]), ["{0}|{1}"] * 10, "X")
+    dataset = read(vcf(*records, names="abcdefghij"))
+    assert dataset.num_haplotypes == 20 and not has_note(dataset, "heterozygous")
+
+
+def test_a_pseudo_haploid_sample_is_judged_on_all_autosomes_together(vcf, write):
+    layouts = ["{0}|{0}"] + ["{0}|{1}"] * 9
+    records = records_of(diploid_calls(3e6), layouts, "1") + records_of(diploid_calls(1e5), layouts, "2")
+    ages = write("ages", "".join(f"{name} {500 * (name == 'a')}\n" for name in "abcdefghij"))
+    datasets = read_datasets(vcf(*records, names="abcdefghij"), samples=ages)
+    assert [dataset.num_haplotypes for dataset in datasets] == [19, 19]
 
 
 @pytest.mark.parametrize(("quality", "noted"), [(6, True), (45, False)])
