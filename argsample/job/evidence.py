@@ -55,12 +55,24 @@ def make_evidence(
     missingness = dataset.missingness
     if missingness is not None:
         share = np.array(missingness.share, np.float32, order="C")
-        if sites.phasing is not None:  # in a genotype of unknown order, either haplotype may lack the call
-            first = np.unique(sites.phasing.haplotypes)
+        if sites.phasing is not None:
+            first = _lacking_alike(dataset, sites.phasing)
             share[:, first] = share[:, first + 1] = (share[:, first] + share[:, first + 1]) / 2
         missingness = Missingness(missingness.edges, share)
     ages = dataset.samples.ages[dataset.samples.owner].astype(float)
     return Evidence(sites, visible, ages, missingness), base
+
+
+def _lacking_alike(dataset: Dataset, phasing: Phasing) -> np.ndarray:
+    """The first haplotypes of the individuals in whom either of the two may be the one that lacks a call.
+
+    A lone allele of known order rules that out, as does the haploid call of a male on X.
+    """
+    first = np.unique(phasing.haplotypes)
+    lone = (dataset.calls[:, first] == MISSING) != (dataset.calls[:, first + 1] == MISSING)
+    if dataset.phase_sets is not None:
+        lone &= dataset.phase_sets[:, dataset.samples.owner[first]] == 0
+    return first[~lone.any(axis=0)]
 
 
 def _phasing(dataset: Dataset, calls: np.ndarray, labels: np.ndarray | None) -> Phasing | None:

@@ -10,7 +10,7 @@ import numpy as np
 from argsample.errors import InputError
 from argsample.inputs.calls import memory_limit
 from argsample.mcmc.rounds import block_events
-from argsample.mcmc.sweeps import sweep_rates
+from argsample.mcmc.sweeps import PHASE_SWEEPS, sweep_rates
 from argsample.model.model import Model
 
 # Fitted to the timings of docs/performance.md. They are constants, so that a seed repeats a run anywhere.
@@ -21,6 +21,8 @@ SECONDS_PER_ROUND = 1e-3
 BYTES_AT_START = 90e6
 BYTES_PER_EVENT = 100  # in a chain's state, with the copies that a round makes
 BYTES_PER_DRAWN_EVENT = 600  # in the tables of a draw that is being written
+BYTES_PER_STEP_AND_LEVEL = 24  # in a chain's statistics, with their copies
+BYTES_PER_EXPOSURE = 3e4  # in a thread's candidates, for each event or mutation expected on one pair's branch
 MOST_EVENTS = 2e8  # on one contig: tskit numbers its edges with 32 bits
 
 
@@ -37,10 +39,12 @@ def forecast(models: Sequence[Model], chains: int, threads: int) -> Forecast:
         m.evidence.sites.calls.size * (2 if m.evidence.sites.phasing is None else 4 * chains) for m in models
     )
     scratch = max(_scratch_bytes(model) for model in models)
+    cells = sum(len(model.step_edges) * model.grid.top for model in models)
+    state = events * BYTES_PER_EVENT + cells * BYTES_PER_STEP_AND_LEVEL
     return Forecast(
         events,
         chains * sum(seconds_per_round(model) for model in models),
-        BYTES_AT_START + calls + chains * events * BYTES_PER_EVENT + threads * scratch,
+        BYTES_AT_START + calls + chains * state + threads * scratch,
     )
 
 
@@ -61,17 +65,18 @@ def check_limits(models: Sequence[Model], cost: Forecast) -> None:
 def seconds_per_round(model: Model) -> float:
     rates, lineages = sweep_rates(model), model.lineages[:-1]
     sites = model.evidence.sites
-    above = np.cumsum((np.diff(model.grid.times) * np.minimum(lineages, 2 * (lineages - 1)).clip(0))[::-1])[
-        ::-1
-    ]
+    rates[0] += PHASE_SWEEPS * len(sites.unphased) / model.num_haplotypes
+    lengths = np.diff(model.grid.times) * np.minimum(lineages, 2 * (lineages - 1)).clip(0)
+    above = np.cumsum(lengths[::-1])[::-1]
     steps = (model.expected_events + len(sites.positions)) * above / above[0]
     threading = rates @ (lineages * steps * (1 + lineages / LINEAGES_TO_DOUBLE)) * SECONDS_PER_STEP
     return float(SECONDS_PER_ROUND + threading + (rates.sum() + 1) * sites.calls.size * SECONDS_PER_CALL)
 
 
 def _scratch_bytes(model: Model) -> float:
-    """For one thread: a block's tables of base nodes at each site, or a draw."""
+    """For one thread: a block's base nodes at each site and its candidates, or a draw."""
     share = min(2 * block_events(model) / max(model.expected_events, 1), 1)
     sites = model.evidence.sites
-    block = share * (12 * sites.calls.size + 400 * (len(sites.positions) + model.expected_events))
+    exposure = model.grid.pair_time * (model.recombination.total + model.evidence.mutation.total)
+    block = share * (12 * sites.calls.size + BYTES_PER_EXPOSURE * exposure)
     return max(block, BYTES_PER_DRAWN_EVENT * (model.expected_events + len(sites.positions)))

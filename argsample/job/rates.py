@@ -100,10 +100,10 @@ def is_patchy(contigs: Sequence[Evidence]) -> bool:
     """
     found = by_chance = 0.0
     for evidence in contigs:
-        sites, inner = evidence.sites, patch_windows(evidence).edges[1:-1]
+        sites, patches = evidence.sites, patch_windows(evidence)
         positions, rows = np.unique(sites.positions, return_index=True)
         minors = np.minimum((sites.calls > 0).sum(axis=1), (sites.calls < 0).sum(axis=1))[rows]
-        windows, count = inner.searchsorted(positions, "right"), len(inner) + 1
+        windows, count = patches.index(positions), len(patches.values)
         runs = -(-count // NEIGHBOURHOOD)
         found += _unlike_pairs(windows, minors)
         by_chance += _unlike_pairs(windows * runs // count, minors) * runs / count

@@ -16,8 +16,10 @@ cdef class Block:
     cdef Thread thread
     cdef bint pinned_left, pinned_right
     cdef list arrays  # that `setting` points into
+    cdef const Py_ssize_t* chosen  # the nodes that this sweep has yet to rethread; NULL for all
 
-    cdef Py_ssize_t scan(self, int level, Py_ssize_t first, Py_ssize_t end) except -1 nogil
+    cdef bint is_chosen(self, Py_ssize_t number) noexcept nogil
+    cdef Py_ssize_t scan(self, int level) except -1 nogil
     cdef int rethread_from_edge(self, int v) except -1 nogil
     cdef int rethread_from_birth(self) except -1 nogil
     cdef int rethread(self, bint born, State* start) except -1 nogil

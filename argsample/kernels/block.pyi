@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from argsample.model.arg import ARG
 from argsample.model.model import Model
 
@@ -7,6 +9,4 @@ class Block:
     ) -> None: ...
     @property
     def arg(self) -> ARG: ...
-    def sweep(
-        self, level: int, intensity: tuple[float, float], first: int = 0, stop: int | None = None
-    ) -> int: ...
+    def sweep(self, level: int, intensity: tuple[float, float], only: Iterable[int] | None = None) -> int: ...

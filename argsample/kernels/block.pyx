@@ -4,7 +4,7 @@ from libc.stdint cimport uint64_t
 
 from argsample.kernels.band cimport BENEATH, SUMMIT, Move, Projection
 from argsample.kernels.forward cimport Intensity, allocate_thread, begin_sweep, begin_thread, forward
-from argsample.kernels.memory cimport release, to_array
+from argsample.kernels.memory cimport address, release, to_array
 from argsample.kernels.merge cimport finish_merge, merge_first_tree, merge_next
 from argsample.kernels.projection cimport allocate_projection, project
 from argsample.kernels.rows cimport NONE, Edit, begin_arithmetic, end_arithmetic
@@ -40,25 +40,35 @@ cdef class Block:
             to_array(self.span.events, self.span.count, EVENT),
         )
 
-    def sweep(self, int level, intensity, Py_ssize_t first=0, stop=None):
-        """Rethread the nodes of a level in order of birth, or those numbered `first` to `stop`.
+    def sweep(self, int level, intensity, only=None):
+        """Rethread the nodes of a level in order of birth, or `only` those of some rising numbers.
 
         At level 0 these are the samples, and one that is not yet in the ARG is added. `intensity` is the
         floor and the factor of forward.pxd. Returns the number of nodes that the level has.
         """
         if not 0 <= level < self.setting.top_level:
             raise ValueError(f"level must be from 0 to {self.setting.top_level - 1}")
-        cdef Py_ssize_t count, end = 2**62 if stop is None else stop
+        cdef Py_ssize_t count
+        numbers = None if only is None else np.array([*only, NONE], np.intp)
+        self.chosen = <const Py_ssize_t*> address(numbers, np.intp)
         self.thread.intensity = Intensity(intensity[0], intensity[1])
         cdef unsigned previous = begin_arithmetic()
         try:
             with nogil:
-                count = self.scan(level, first, end)
+                count = self.scan(level)
         finally:
             end_arithmetic(previous)
         return count
 
-    cdef Py_ssize_t scan(self, int level, Py_ssize_t first, Py_ssize_t end) except -1 nogil:
+    cdef bint is_chosen(self, Py_ssize_t number) noexcept nogil:
+        if self.chosen == NULL:
+            return True
+        if self.chosen[0] != number:
+            return False
+        self.chosen += 1
+        return True
+
+    cdef Py_ssize_t scan(self, int level) except -1 nogil:
         cdef Projection* p = &self.projection
         cdef Py_ssize_t count = 0
         cdef int v
@@ -66,13 +76,13 @@ cdef class Block:
         begin_sweep(&self.thread)
         for v in range(1, p.cursor.width):
             if p.cursor.column[v].top or level == 0:
-                if first <= count < end:
+                if self.is_chosen(count):
                     self.rethread_from_edge(v)
                 count += 1
         merge_first_tree(p, &self.span)
         while p.next < p.move_count:
             if p.moves[p.next].source == BENEATH and p.moves[p.next].arrive != NONE:
-                if first <= count < end:
+                if self.is_chosen(count):
                     self.rethread_from_birth()
                 count += 1
             merge_next(p, &self.span)

@@ -16,6 +16,7 @@ from argsample.model.model import Model
 COOLING = 0.12  # on the recombination rate
 LENIENCY = 0.003  # the chance of a repeat mutation between a pair, at least
 STRENGTHS = np.linspace(17, 30, 50).round().astype(int).tolist()  # of unphased calls, in each round
+LEAST_UNPHASED = 0.2  # of the haplotypes: with fewer, the phased ones guide the rest
 WARMING_ROUNDS = 6  # at the end, which bring back the events that cooling removed
 
 
@@ -24,6 +25,10 @@ def tempered(model: Model, cooling: float = COOLING, leniency: float = LENIENCY)
     sweep to mend the guess, where it would otherwise be fixed in place by two needless events."""
     least = leniency / (2 * model.grid.pair_time)
     return replace(model, recombination=model.recombination * cooling, least_site_rate=least)
+
+
+def needs_annealing(model: Model) -> bool:
+    return len(model.evidence.sites.unphased) > LEAST_UNPHASED * model.num_haplotypes
 
 
 def anneal_phase(states: Sequence[State], workers: Workers) -> list[State]:

@@ -51,13 +51,13 @@ class Chain:
 
     def rethread(self, index: int, level: int = 0) -> None:
         """Redraw the path of one sample, or of a level's `index`th ancestor from the left."""
-        count = self._sweep(level, index, index + 1)
+        count = self._sweep(level, [index])
         if not 0 <= index < count:
             raise InputError(f"Level {level} has chromosomes 0 to {count - 1}, and no {index}.")
 
     def sweep(self, level: int = 0) -> int:
         """Rethread every chromosome of a level. Returns how many there are."""
-        return self._sweep(level, 0, None)
+        return self._sweep(level, None)
 
     def round(self) -> None:
         """Sweep several levels, then update phase, history and rates, as `argsample.sample` does."""
@@ -69,11 +69,11 @@ class Chain:
         seed = kernel_seed(self._state.generator(BY_HAND, self.rounds))
         return self._writer.tables(self.model, self.arg, seed, parameters).tree_sequence()
 
-    def _sweep(self, level: int, first: int, stop: int | None) -> int:
+    def _sweep(self, level: int, only: list[int] | None) -> int:
         if not 0 <= level < self.model.grid.top:
             raise InputError(f"Level {level} cannot be swept. Choose 0 to {self.model.grid.top - 1}.")
         block = Block(self.model, self.arg, kernel_seed(self._rng))
-        count = block.sweep(level, intensity(self.model, level), first, stop)
+        count = block.sweep(level, intensity(self.model, level), only)
         self._state = replace(self._state, arg=block.arg)
         return count
 

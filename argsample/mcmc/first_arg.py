@@ -16,7 +16,7 @@ import numpy as np
 from argsample.data import Missingness
 from argsample.kernels.block import Block
 from argsample.kernels.survey import survey
-from argsample.mcmc.annealing import COOLING, anneal_phase, tempered
+from argsample.mcmc.annealing import COOLING, anneal_phase, needs_annealing, tempered
 from argsample.mcmc.bridges import join_blocks
 from argsample.mcmc.first_phase import first_phase
 from argsample.mcmc.learning import learn
@@ -71,7 +71,7 @@ def build(states: Sequence[State], workers: Workers) -> list[State]:
         if learns:
             states = learn(list(map(gather, states, own)), number, rush=True)
     joined = {state.key: state for state in map(_joined, states, blocks, orders)}
-    if unphased := [state for state in joined.values() if state.model.evidence.sites.phasing]:
+    if unphased := [state for state in joined.values() if needs_annealing(state.model)]:
         joined |= {state.key: state for state in anneal_phase(unphased, workers)}
     return list(joined.values())
 
@@ -105,7 +105,8 @@ def _grow(evidence: Evidence, growth: Growth) -> Outcome:
     if len(arg.parents) < model.num_haplotypes:
         adding = tempered(model, COOLING, ADDING_LENIENCY)
         block = Block(adding, arg.with_room_for(model.num_haplotypes), kernel_seed(rng))
-        block.sweep(0, ADDING_CANDIDATES * np.array(intensity(model)), first=len(arg.parents))
+        new = range(len(arg.parents), model.num_haplotypes)
+        block.sweep(0, ADDING_CANDIDATES * np.array(intensity(model)), new)
         arg = block.arg
     model = tempered(model, growth.cooling)
     levels = draw_levels(SHARE * sweep_rates(model, THRIFT), rng)

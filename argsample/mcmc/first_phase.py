@@ -30,9 +30,12 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
     turned = rng.random(phasing.sets.max() + 1) < 0.5
     if haplotypes < 3:
         return swapped(sites.calls, phasing, turned[phasing.sets])
-    prior = 1 - np.eye(haplotypes, dtype=np.float32)  # [haplotype, template]
-    prior[phasing.haplotypes, phasing.haplotypes + 1] = prior[phasing.haplotypes + 1, phasing.haplotypes] = 0
-    prior /= prior.sum(axis=1, keepdims=True)
+    # Only the individuals with unknown phase copy: [first or second haplotype, individual, template]
+    firsts, individuals = np.unique(phasing.haplotypes, return_inverse=True)
+    copiers = firsts + np.c_[[0, 1]]
+    prior = np.ones((*copiers.shape, haplotypes), np.float32)
+    prior[:, np.arange(len(firsts)), copiers] = 0
+    prior /= prior.sum(axis=2, keepdims=True)
     distances = np.diff(model.recombination.cumulative(sites.positions), prepend=0)
     jumps = -np.expm1(-2 * model.grid.pair_time * distances / (haplotypes - 2))
     bounds = phasing.sites.searchsorted(np.arange(len(jumps) + 1)).tolist()
@@ -46,12 +49,13 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
         shared = min(np.count_nonzero(alleles > 0.5), np.count_nonzero(alleles < 0.5)) > 1
         if shared:  # a singleton says nothing of who copies whom
             free = ~seen[sets]
-            turns = _should_turn(copying, alleles, first[free])
+            turns = _should_turn(copying[:, individuals[pairs][free]], alleles, first[free])
             _turn(alleles, first[free][turns])
             turned[sets[free]] ^= turns
             seen[sets] = True
-            copying *= 1 - alleles[:, None] + np.outer(2 * alleles - 1, alleles)
-            copying /= copying.sum(axis=1, keepdims=True)
+            own = alleles[copiers, None]
+            copying *= 1 - own + (2 * own - 1) * alleles
+            copying /= copying.sum(axis=2, keepdims=True)
     return swapped(sites.calls, phasing, turned[phasing.sets])
 
 
@@ -70,11 +74,11 @@ def _turn(alleles: np.ndarray, first: np.ndarray) -> None:
 def _should_turn(copying: np.ndarray, alleles: np.ndarray, first: np.ndarray) -> np.ndarray:
     """Mean-field updates of the chance that each pair is the right way round, from nearly even."""
     own = np.array([first, first + 1])  # [2, pairs]
-    weights, calls, guesses = copying[own], alleles[own], alleles.copy()
+    calls, guesses = alleles[own], alleles.copy()
     kept = np.full(len(first), 0.501)
     for _ in range(ITERATIONS):
         guesses[own] = kept * calls + (1 - kept) * calls[::-1]
-        expected = weights @ guesses
+        expected = copying @ guesses
         keeping, turning = (1 - expected + (2 * expected - 1) * each for each in (calls, calls[::-1]))
         kept = 1 / (1 + turning[0] * turning[1] / (keeping[0] * keeping[1]))
     return kept < 0.5

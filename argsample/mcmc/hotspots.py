@@ -70,7 +70,7 @@ class RatePrior:
 
     def _by_window(self, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:
         """Recombinations, and their expected number at a rate of 1."""
-        window = self.windows.edges[1:-1].searchsorted(statistics.step_starts, "right")
+        window = self.windows.index(statistics.step_starts)
         lengths = np.bincount(window, statistics.step_lengths.sum(axis=1)) * self.windows.values
         return np.bincount(window, statistics.step_counts), lengths
 

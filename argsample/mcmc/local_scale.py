@@ -33,7 +33,7 @@ def redraw_scale(model: Model, statistics: Statistics, seed: int) -> Steps:
     """A Gibbs step. A factor multiplies the chance of each event and mutation, and their exposure."""
     scale = model.scale
     assert scale is not None
-    window = scale.edges[1:-1].searchsorted(statistics.step_starts, "right")
+    window = scale.index(statistics.step_starts)
     expected = statistics.step_lengths.sum(axis=1) * model.recombination.at(statistics.step_starts)
     expected = np.bincount(window, expected + statistics.step_mutation_exposures.sum(axis=1)) / scale.values
     counts = np.bincount(window, statistics.step_counts + statistics.step_mutations)

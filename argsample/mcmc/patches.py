@@ -20,7 +20,7 @@ SHAPES = 2 ** np.arange(-3, 6.1, 0.25)  # equally likely beforehand
 
 def redraw_patches(patches: Steps, statistics: Statistics, rng: np.random.Generator) -> Steps:
     """A Gibbs step: the shape with the factors summed out, and then the factors."""
-    window = patches.edges[1:-1].searchsorted(statistics.step_starts, "right")
+    window = patches.index(statistics.step_starts)
     counts = np.bincount(window, statistics.step_mutations)
     expected = np.bincount(window, statistics.step_mutation_exposures.sum(axis=1)) / patches.values
     exceeding = len(counts) - np.cumsum(np.bincount(counts.astype(np.intp)))  # windows with over 0, 1, ...

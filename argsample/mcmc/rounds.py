@@ -23,6 +23,8 @@ from argsample.model.statistics import Statistics
 # A block must be long against a sample's own stretches between events, which grow with the sample size.
 BLOCK_EVENTS = 4000
 BLOCK_EVENTS_PER_HAPLOTYPE = 20
+# Sites take memory too. With more than this many for each event, blocks shrink, down to this share.
+SITES_PER_EVENT, LEAST_BLOCK_SHARE = 5, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,9 @@ class Outcome:
 
 
 def block_events(model: Model) -> int:
-    return max(BLOCK_EVENTS, BLOCK_EVENTS_PER_HAPLOTYPE * model.num_haplotypes)
+    share = SITES_PER_EVENT * model.expected_events / max(len(model.evidence.sites.positions), 1)
+    events = round(BLOCK_EVENTS * min(max(share, LEAST_BLOCK_SHARE), 1))
+    return max(events, BLOCK_EVENTS_PER_HAPLOTYPE * model.num_haplotypes)
 
 
 def choose_cuts(model: Model, offset: float) -> np.ndarray:

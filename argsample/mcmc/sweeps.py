@@ -16,7 +16,7 @@ SWEEPS = 8  # in a round; down to half of that for under 16 haplotypes
 THRIFT = 1.5
 FEW = 12.0
 FEWEST_SWEEPS, MOST_SWEEPS = 0.035, 2  # of one level in a round: the tips of a large sample must mix too
-PHASE_SWEEPS = 0.5  # of level 0, at least: only there does a thread see its own calls
+PHASE_SWEEPS = 0.5  # of the unphased samples: only at level 0 does a thread see its own calls
 # Candidates for each unit of exposure: a share of the mean pair time, and a multiple of the thread's length.
 CANDIDATE_FLOOR = 0.5
 CANDIDATE_FACTOR = 1.0
@@ -35,8 +35,6 @@ def sweep_rates(model: Model, thrift: float = THRIFT) -> np.ndarray:
     lineages[: model.bottoms.max()] += 1  # an ancient sample is still to come
     rates = -np.expm1(-(lineages - 1) / FEW) / lineages**thrift
     rates *= min(SWEEPS, max(model.num_haplotypes / 2, 4)) / rates.sum()
-    if model.evidence.sites.phasing is not None:
-        rates[0] = max(rates[0], PHASE_SWEEPS)
     return rates.clip(FEWEST_SWEEPS, MOST_SWEEPS)
 
 
@@ -49,11 +47,14 @@ def draw_levels(rates: np.ndarray, rng: np.random.Generator) -> list[int]:
 def sweep_levels(
     model: Model, arg: ARG, levels: list[int], rng: np.random.Generator, pinned: tuple[bool, bool]
 ) -> tuple[Model, ARG]:
-    """Sweep each level in turn, then redraw the phase."""
+    """Sweep each level in turn, and perhaps the unphased samples. Then redraw the phase."""
     block = Block(model, arg, kernel_seed(rng), *pinned)
     for level in levels:
         block.sweep(level, intensity(model, level))
+    sites = model.evidence.sites
+    if sites.phasing is None:
+        return model, block.arg
+    if rng.random() < PHASE_SWEEPS and len(sites.unphased):
+        block.sweep(0, intensity(model), sites.unphased)
     arg = block.arg
-    if model.evidence.sites.phasing is not None:
-        model = model.with_calls(redraw_phase(model, arg, rng))
-    return model, arg
+    return model.with_calls(redraw_phase(model, arg, rng)), arg

@@ -12,6 +12,7 @@ CERTAIN = 127
 # [call + CERTAIN, allele]
 LIKELIHOODS = np.minimum(10 ** (np.outer(np.arange(-CERTAIN, CERTAIN + 1), [-1, 1]) / 10), 1)
 LIKELIHOODS[0, 1] = LIKELIHOODS[-1, 0] = 0
+UNPHASED_SHARE = 0.02  # an individual's phase sets over its heterozygous calls
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,16 @@ class Sites:
         """Whether a sample's allele can be other than its call."""
         strengths = np.abs(self.calls)
         return bool(np.any((strengths > 0) & (strengths < CERTAIN)))
+
+    @cached_property
+    def unphased(self) -> np.ndarray:
+        """The haplotypes, in order, whose phase is unknown at more than the odd call."""
+        if self.phasing is None:
+            return np.empty(0, np.intp)
+        one_of_each_set = np.unique(self.phasing.sets, return_index=True)[1]
+        sets = np.bincount(self.phasing.haplotypes[one_of_each_set])
+        heterozygous = (self.calls[:, 1:] != self.calls[:, :-1]).sum(axis=0)[: len(sets)]
+        return (np.flatnonzero(sets > UNPHASED_SHARE * heterozygous)[:, None] + [0, 1]).ravel()
 
     def rows(self, start: float, end: float) -> slice:
         return slice(*self.positions.searchsorted([start, end]))

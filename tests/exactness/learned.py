@@ -229,6 +229,27 @@ class PatchyTrade(Trade):
         return [*super().measure(state), np.log(factors.sum()), np.log(factors.mean()) ** 2]
 
 
+class SharedTrade(Trade):
+    """Two contigs, which were measured on a grid that the history's step has since replaced."""
+
+    def draw(self, rng):
+        prior, grid = draw_history(self.model, rng)
+        shared, case = rng.normal(0, hotspots.SHARED_SPREAD), Rate(replace(self.model, grid=grid), 0)
+        states = [case.draw(rng, shared) for _ in range(2)]
+        return [replace(state, target=replace(state.target, history=prior)) for state in states]
+
+    def advance(self, states, rng):
+        measured = []
+        for state in states:
+            model = replace(state.model, grid=self.model.grid)
+            statistics = rounds.survey(model, state.arg, NO_PROBES, kernel_seed(rng), True)
+            measured.append(Measured(replace(state, model=model), statistics))
+        return trade_rates_for_time(states[0].target.history, states[0].model.grid, measured, rng)
+
+    def measure(self, states):
+        return super().measure(states[1])
+
+
 class Patches(Case):
     def scores(self, seed, scale=1):
         with patch.object(patches, "SHAPES", np.array([0.4, 1.5, 8])):
@@ -254,6 +275,7 @@ CASES = {
     "patches traded for time": PatchyTrade(model_of(grid_of(4), [0] * 5, SPAN, 3e-10, 1e-9), 2000),
     "rates of scaffolds": Scaffolds(model_of(grid_of(4), [0] * 4, SPAN, 1e-9, 1e-9), 500),
     "rate traded for time": Trade(model_of(grid_of(4), [0] * 5, SPAN, 3e-10, 1e-9), 2000),
+    "two rates traded for time": SharedTrade(model_of(grid_of(4), [0] * 4, SPAN, 3e-10, 1e-9), 1200),
     "patches": Patches(model_of(grid_of(4), [0] * 5, SPAN, 1e-9, [4e-9, 2e-9]), 700),
     "recombination rate and history": RateAndHistory(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 1e-9), 500),
     "local scale": Scale(model_of(grid_of(4), [0] * 5, SPAN, 1.5e-9, 2e-9), 700),

@@ -70,7 +70,7 @@ def threaded(model, rng):
     """A first ARG, from the data alone."""
     lone = ARG.of_one_sample(model.start, model.end, model.grid.top)
     block = Block(model, lone.with_room_for(model.num_haplotypes), kernel_seed(rng))
-    block.sweep(0, intensity(model), first=1)
+    block.sweep(0, intensity(model), range(1, model.num_haplotypes))
     return block.arg
 
 

@@ -36,7 +36,7 @@ def check_moves(model, seed, pinned, moves):
     block, start = Block(model, arg, seed, *pinned), twins.trees_of(model, arg)
     for level in rng.integers(model.grid.top, size=moves).tolist():
         first = int(rng.integers(3))
-        block.sweep(level, intensity(model), *((first, first + 1) if rng.random() < 0.3 else ()))
+        block.sweep(level, intensity(model), [first, first + 2] if rng.random() < 0.3 else None)
         before, arg = arg, block.arg
         assert first_fault(model, arg) is None
         assert history_up_to(model, arg, level) == history_up_to(model, before, level)
@@ -86,7 +86,7 @@ def test_a_single_rethreading_moves_only_its_own_sample():
     block = Block(model, arg, 0)
     moved = []
     for _ in range(30):
-        assert block.sweep(0, intensity(model), 2, 3) == 6
+        assert block.sweep(0, intensity(model), [2]) == 6
         assert probed(block.arg, 0b111011) == probed(arg, 0b111011)
         moved.append(probed(block.arg, 0b111111) != probed(arg, 0b111111))
     assert any(moved)

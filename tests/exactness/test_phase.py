@@ -5,10 +5,11 @@ from hypothesis import given
 
 import argsample
 from argsample.kernels.check import first_fault
+from argsample.mcmc import rounds
 from argsample.mcmc.bridges import from_tree_sequence
 from argsample.mcmc.first_phase import first_phase, fitted_phase
 from argsample.mcmc.phase import redraw_switches, swapped
-from argsample.model.sites import Phasing
+from argsample.model.sites import Phasing, Sites
 from tests.exactness import twins
 from tests.exactness.models import grid_of, model_of, simulated, with_evidence, with_sites
 from tests.exactness.strategies import examples, seeds
@@ -100,3 +101,24 @@ def test_the_phase_is_fitted_to_a_given_arg_and_keeps_sets_whole():
     assert set(np.bincount(sets, turned) / np.bincount(sets)) == {0, 1}
     shared = np.abs(np.sign(sites.calls).sum(axis=1))[pairs[0]] < 18
     assert turned[shared].mean() < 0.05
+
+
+def test_individuals_with_only_the_odd_unphased_call_get_no_sweeps_of_their_own():
+    calls = np.tile(np.array([[1, -1] * 3], np.int8), (100, 1))
+    pairs = sorted([(7, 0), *((site, 4) for site in range(100)), *((site, 2) for site in range(100))])
+    positions, first = np.array(pairs).T
+    sets = np.where(first == 2, len(first), np.arange(len(first)))  # the second individual has one long set
+    sites = Sites(np.arange(100.0), calls, *np.ones((3, 100)), Phasing(positions, first, sets))
+    assert sites.unphased.tolist() == [4, 5]
+
+
+def test_the_first_arg_leaves_no_heap_of_events_at_its_seams(tmp_path, monkeypatch):
+    monkeypatch.setattr(rounds, "BLOCK_EVENTS", 100)
+    monkeypatch.setattr(rounds, "BLOCK_EVENTS_PER_HAPLOTYPE", 1)
+    truth, path = argsample.simulate(haplotypes=20, length=500_000, seed=1), tmp_path / "unphased.vcf"
+    path.write_text(truth.as_vcf().replace("|", "/"))
+    rates = {"mutation_rate": 2e-8, "recombination_rate": 2e-8, "population_size": 1e4}
+    chain = argsample.start_chain(path, seed=1, **rates)
+    cuts, positions = rounds.choose_cuts(chain.model, 0.0), chain.arg.events["position"]
+    near = np.abs(positions[:, None] - cuts).min(axis=1) < 2000
+    assert len(cuts) > 5 and near.mean() < 1.5 * len(cuts) * 4000 / 500_000

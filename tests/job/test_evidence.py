@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from argsample.data import MISSING, Dataset, Samples, Steps
+from argsample.data import MISSING, Dataset, Missingness, Samples, Steps
 from argsample.job.evidence import make_evidence
 from argsample.model.sites import CERTAIN, LIKELIHOODS
 
@@ -51,3 +51,16 @@ def test_each_minor_allele_is_a_site_polarised_by_the_ancestral_one():
     assert sites.variants.tolist() == [0, 0, 1, 2]
     assert (sites.calls[:2] // CERTAIN).tolist() == [[1, -1, -1, 0], [0, -1, -1, 1]]
     np.testing.assert_allclose(sites.root_odds, [1 / 9, 9, 1 / 9, 1])
+
+
+def test_only_calls_of_unknown_order_share_their_missingness():
+    calls = np.array([[0, 1, 0, 1], [1, MISSING, 0, MISSING]], np.int8)
+    samples = Samples(("male", "other"), np.array([2, 2]), ("pop",) * 2, np.zeros(2))
+    everywhere, alleles = Steps.constant(1, 1, 100), [("A", "C")] * 2
+    fields = {
+        "missingness": Missingness(everywhere.edges, np.array([[0, 0.5, 0, 0.5]])),
+        "phase_sets": np.array([[1, 1], [0, 2]]),
+    }
+    dataset = Dataset("X", 1, 100, 100, samples, np.array([1.0, 60]), alleles, calls, everywhere, **fields)
+    evidence, _ = make_evidence(dataset, everywhere * 1e-8, 0, 0.1)
+    assert evidence.uncalled.tolist() == [[0, 0.5, 0.25, 0.25]]

@@ -101,7 +101,7 @@ def test_the_default_schedule_converges_and_leaves_only_its_draws(vcf, run):
 
 
 def test_a_timed_run_is_repeated_by_its_recorded_schedule(vcf, run):
-    timed = argsample.sample(vcf, output=run, mutation_rate=1.25e-8, draws=5, time_limit=0.4)
+    timed = argsample.sample(vcf, output=run, mutation_rate=1.25e-8, draws=5, time_limit=0.4, seed=1)
     recorded = json.loads((run / "run.json").read_text())["settings"]
     schedule = {name: recorded[name] for name in ("burn_in", "thin", "draws", "seed")}
     assert_same_draws(timed, argsample.sample(vcf, mutation_rate=1.25e-8, **schedule))
