@@ -67,12 +67,10 @@ def read_datasets(
         )
     if ancestral is not None and not own_ancestral:
         add_ancestral_bases(ancestral, contigs)
-    names = dict.fromkeys(contigs[0].samples.names)
-    contig_names = [records.contig for records in contigs]
-    masks = read_masks(include, exclude, sample_masks, contig_names, names, is_subset=samples is not None)
+    masks = read_masks(include, exclude, sample_masks, contigs)
     if collapse_inbred:
         for records in contigs:
-            collapse(records, np.ones(len(names), bool), "all individuals")
+            collapse(records, np.ones(len(records.samples.names), bool), "all individuals")
     else:
         for group in by_history(contigs):
             settle_doubled_haplotypes(group)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from argsample.data import Samples, contig_key
 from argsample.errors import InputError
 from argsample.inputs import intervals
 from argsample.inputs.files import FilePath
+from argsample.inputs.records import Records
 from argsample.inputs.tables import read_numeric_rows, read_rows
 from argsample.inputs.wording import listing
 
@@ -47,15 +48,13 @@ def read_masks(
     include: FilePath | None,
     exclude: FilePath | None,
     sample_masks: FilePath | Mapping[str, FilePath] | None,
-    contigs: list[str],
-    names: Collection[str],
-    is_subset: bool,
+    contigs: Sequence[Records],
 ) -> Masks:
-    """`names` are the samples that are read; `is_subset` says that the input may have others."""
+    names, others = dict.fromkeys(contigs[0].samples.names), set(contigs[0].other_samples)
     paths = {} if sample_masks is None else _mask_paths(sample_masks, names)
-    unused = [name for name in paths if name not in names]
+    unused = [name for name in paths if name not in names and name not in others]
     unmasked = [name for name in names if name not in paths]
-    if unused and unmasked and not is_subset:
+    if unused and unmasked:
         raise InputError(
             f"--sample-masks names {listing(unused)}, which the input lacks, while {listing(unmasked)} "
             "have no mask. Correct the names, or delete those rows."
@@ -89,8 +88,9 @@ def _mask_paths(given: FilePath | Mapping[str, FilePath], names: Collection[str]
     return paths
 
 
-def _read_bed(path: FilePath, contigs: list[str]) -> Bed:
-    keys = {contig_key(contig) for contig in contigs}
+def _read_bed(path: FilePath, contigs: Sequence[Records]) -> Bed:
+    names = [records.contig for records in contigs]
+    keys = set(map(contig_key, names))
     key_of = cache(contig_key)
     ends: dict[str, array[float]] = defaultdict(lambda: array("d"))
     seen: dict[str, None] = {}
@@ -106,9 +106,10 @@ def _read_bed(path: FilePath, contigs: list[str]) -> Bed:
         if (key := key_of(row.fields[0])) in keys and left < right:
             # BED's base 0 is position 1. A row from the very start also takes tskit's position 0.
             ends[key].extend((left + 1 if left else 0, right + 1))
-    if not ends:
+    # A mask of the whole genome may have nothing on a chosen contig. That of one other contig is a mistake.
+    if not ends and len(set(map(contig_key, contigs[0].listed_contigs)) & set(map(contig_key, seen))) < 2:
         raise InputError(
-            f"{path} has no interval on contig {listing(contigs)}; its contigs are {listing(seen)}. "
+            f"{path} has no interval on contig {listing(names)}; its contigs are {listing(seen)}. "
             "Use a mask of the same assembly. An input with no contig name takes one from --region."
         )
     return {key: intervals.union(np.array(values)) for key, values in ends.items()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -100,6 +100,8 @@ class Records:
     discarded: np.ndarray = field(default_factory=lambda: np.empty(0))  # positions of SNPs left out
     invariant: np.ndarray = field(default_factory=lambda: np.empty(0))  # of SNPs dropped for not varying
     tally: Counter[str] = field(default_factory=Counter)  # records skipped so far, by reason
+    other_samples: Collection[str] = ()  # of the input, which were not chosen
+    listed_contigs: Collection[str] = ()  # in the input's header, whether read or not
     notes: list[str] = field(default_factory=list)
 
     @property

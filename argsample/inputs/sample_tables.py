@@ -14,7 +14,10 @@ HEADINGS = {
     "population": {"population", "populations", "pop", "populationcode", "group", "deme"},
     "age": {"age", "ages", "time", "generations", "agegenerations", "ageingenerations", "agegen"},
 }
-AGE_IN_YEARS = re.compile("(age|time|date)(in)?(years?|yrs?|(cal)?bp|ky?a)")
+# Words in other headings under which ages may stand, in whatever unit
+MAY_BE_AGES = re.compile(
+    r"\b(ages?|time|date|years?|yrs?|(cal|y)?bp|ky?a|gens?|generations)\b", re.IGNORECASE
+)
 
 
 @dataclass
@@ -23,6 +26,7 @@ class SampleTable:
     names: list[str] = field(default_factory=list)
     populations: dict[str, str] = field(default_factory=dict)
     ages: dict[str, float] = field(default_factory=dict)
+    heads_ages: bool = False  # whether a header names a column of ages, read or not
     notes: list[str] = field(default_factory=list)
 
 
@@ -34,6 +38,7 @@ def read_sample_table(path: FilePath, known: Collection[str], with_ages: bool) -
         for row in read_rows(path)
     ]
     columns, rows = _split_header(rows, known, with_ages)
+    table.heads_ages = "age" in columns
     if not columns:
         columns, rows = _guess_columns(rows, known, with_ages, table.notes)
     for row in rows:
@@ -65,10 +70,12 @@ def _split_header(
         fits = len(row.fields) >= len(rows[-1].fields) and (len(rows[-1].fields) > 1 or len(words) == 1)
         if fits and ("name" in found or (found and 0 not in found.values())):
             columns, start = {"name": 0} | found, index + 1
-            if with_ages and "age" not in found and any(map(AGE_IN_YEARS.match, words)):
-                raise row.error(
-                    "the ages are in years. Divide them by the generation time, and head them 'age'."
-                )
+            for cell in row.fields if with_ages and "age" not in found else ():
+                if MAY_BE_AGES.search(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", cell))):
+                    raise row.error(
+                        f"the column '{cell}' may hold ages. If so, head it 'age', and divide any years by "
+                        "the generation time. Otherwise rename it."
+                    )
     return columns, [row for row in rows[start:] if not row.commented]
 
 

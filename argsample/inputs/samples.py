@@ -25,6 +25,7 @@ class Selection:
     samples: Samples
     individuals: np.ndarray  # bool, over the input's individuals
     haplotypes: np.ndarray  # bool, over the input's haplotypes
+    others: list[str]  # the names that were not chosen
     notes: list[str]
 
 
@@ -50,7 +51,7 @@ def select_samples(source: str, available: Samples, request: Request) -> Selecti
     names = [name for name in available.names if name in wanted]
     labels = table.populations
     if request.populations is not None:
-        labels = labels | _labels(request.populations, names, known)
+        labels = labels | _labels(request.populations, names, known, bool(table.ages))
     unlabelled = [name for name in names if name not in labels]
     if labels and unlabelled:
         table.notes.append(f"No population is given for {listing(unlabelled)}; they keep the input's label.")
@@ -62,7 +63,9 @@ def select_samples(source: str, available: Samples, request: Request) -> Selecti
         tuple(populations[name] for name in names),
         np.array([ages[name] for name in names], dtype=float),
     )
-    return Selection(samples, keep, keep[available.owner], table.notes)
+    return Selection(
+        samples, keep, keep[available.owner], [name for name in known if name not in wanted], table.notes
+    )
 
 
 def _wanted(samples: FilePath | Iterable[str] | None, known: Collection[str]) -> SampleTable:
@@ -77,11 +80,19 @@ def _wanted(samples: FilePath | Iterable[str] | None, known: Collection[str]) ->
     return table
 
 
-def _labels(given: FilePath | Mapping[str, str], names: list[str], known: Collection[str]) -> dict[str, str]:
+def _labels(
+    given: FilePath | Mapping[str, str], names: list[str], known: Collection[str], have_ages: bool
+) -> dict[str, str]:
     if isinstance(given, Mapping):
         source, labels = "The population mapping", {str(name): str(label) for name, label in given.items()}
     else:
-        source, labels = str(given), read_sample_table(given, known, with_ages=False).populations
+        table = read_sample_table(given, known, with_ages=False)
+        source, labels = table.source, table.populations
+        if table.heads_ages and not have_ages:
+            raise InputError(
+                f"{source} has a column of ages, which --populations does not read. If they are those of "
+                "ancient samples, give the file as --samples. Otherwise rename the column."
+            )
     if not any(name in labels for name in names):
         raise InputError(
             f"{source} gives a population to none of the samples ({listing(names)}). "

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from argsample.analysis.diagnosis import diagnose
-from argsample.data import Dataset
+from argsample.data import MISSING, Dataset
 from argsample.errors import InputError
 from argsample.inputs.wording import counted
 from argsample.job.plan import Contig
@@ -98,6 +98,8 @@ def _tally(datasets: Sequence[Dataset]) -> str:
 
 
 def _remarks(contig: Contig) -> Iterator[str]:
+    if missing := np.count_nonzero(contig.dataset.calls == MISSING):
+        yield f"Missing calls at variant sites: {missing / contig.dataset.calls.size:.1%}."
     if (phasing := contig.target.model.evidence.sites.phasing) is not None:
         yield f"Phase: sampled, for {counted(len(phasing.sites), 'genotype')}."
     if (ages := contig.dataset.samples.ages).any():

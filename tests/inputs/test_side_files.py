@@ -67,6 +67,16 @@ def test_sample_masks(source, write):
     assert everyone.visibility.total == 600 and everyone.missingness is None
     with pytest.raises(InputError, match="'B', which the input lacks"):
         read(source, sample_masks={"a": bed, "B": bed})
+    with pytest.raises(InputError, match="'B', which the input lacks"):
+        read(source, sample_masks={"a": bed, "B": bed}, samples=["a", "b"])
+    assert read(source, sample_masks={"a": bed, "b": bed}, samples=["a", "c,d (e)"]).missingness
+
+
+def test_a_mask_of_the_genome_may_have_nothing_on_the_chosen_contig(vcf, write):
+    path = vcf(*(record(5, "0|1 1|0", contig=name) for name in "123"))
+    assert len(read(path, region="3", exclude=write("all.bed", "chr1 0 9\nchr2 0 9\n")).positions) == 1
+    with pytest.raises(InputError, match="no interval on contig '3'"):
+        read(path, region="3", exclude=write("chr1.bed", "chr1 0 9\n"))
 
 
 def test_ancestral_alleles(source, write):
@@ -85,7 +95,10 @@ def test_ancestral_alleles(source, write):
         ("samples", "\n", "names no sample"),
         ("samples", "a N -5\n", "line 1: 'a' needs one age"),
         ("samples", "a;N;1.500\n", "thousands"),
-        ("samples", "name\tAge (years BP)\na\t45000\n", "line 1: the ages are in years"),
+        ("samples", "name\tAge (years BP)\na\t45000\n", "line 1: the column 'Age .years BP.' may hold ages"),
+        ("samples", "name pop sample_age\na N 1800\n", "'sample_age' may hold ages"),
+        ("samples", "ID,Village,DateMeanInBP\na,N,4000\n", "'DateMeanInBP' may hold ages"),
+        ("populations", "name pop age\na N 1800\n", "give the file as --samples"),
         ("exclude", "1\t1 200\t1 500\n", "the start is '1 200'"),
         ("exclude", "chr1 1,200 1,500\n", "line 1: "),
         ("exclude", "1\t1,200\t1,500\n1\t5\t9\n", "line 1: the start is '1,200'"),

@@ -116,6 +116,30 @@ def test_split_records_are_merged(vcf, first, second, alt, expected):
     assert letters(dataset) == [expected]
 
 
+@pytest.mark.parametrize("batch", [1, 100])
+def test_close_snps_in_one_record_are_parted(vcf, monkeypatch, batch):
+    monkeypatch.setattr(vcf_reader, "BATCH_RECORDS", batch)
+    path = vcf(
+        record(10, "1/2 0/3", "CAGT", "TAGA,CAGC,CT", info="AA=TAGT"),
+        record(11, "0/1 0/0", "A", "G"),
+        record(20, "0/1 0/0", "ACACACACAC", "CACACACACA"),
+    )
+    dataset = read(path, ancestral="AA")
+    check_contract(dataset)
+    assert dataset.positions.tolist() == [10, 11, 13] and letters(dataset) == ["TCCN", "AGAA", "ACTN"]
+    assert dataset.ancestral.tolist() == [1, -1, 0] and dataset.tally["not a SNP"] == 1
+    first = dataset.phase_sets[:, 0]
+    assert 0 < first[0] == first[2] != first[1] > 0
+
+
+def test_merged_files_of_variants_alone_are_refused(write):
+    text = simulate().as_vcf()
+    with pytest.raises(InputError, match=r"almost no reference calls for 'tsk_0'.*missing-to-ref"):
+        read(write("merged.vcf", text.replace("0|0", "./.")))
+    rows = [record(n, "./." if n % 2 else "0/1") for n in range(1, 200)]
+    assert len(read(write("alone.vcf", vcf_text(rows, names="a"))).positions) == 99
+
+
 def test_ploidy_is_each_samples_own(vcf):
     dataset = read(
         vcf(record(1, ". ./. 0|1|1"), record(9, "0|1 1 0|0|0"), record(20, "1 0 0|0|0"), names="abc")

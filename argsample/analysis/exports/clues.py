@@ -11,7 +11,7 @@ import tskit
 
 from argsample.analysis.alleles import SiteAlleles
 from argsample.analysis.exports.clues_times import SplitTree, split_tree, times_lines
-from argsample.analysis.files import file_name, staged, write_lines
+from argsample.analysis.files import file_name, refuse_if_used, staged, write_lines
 from argsample.analysis.haplotypes import Haplotypes, Names, restrict
 from argsample.analysis.over_draws import batches, gather
 from argsample.analysis.sampler_model import mean_history, recorded_scale
@@ -47,6 +47,7 @@ def export_clues(
         raise InputError(
             "No sites are chosen for CLUES2. Give their positions, or a region to take all in it."
         )
+    refuse_if_used(Path(folder))  # two exports would share file names, and one table
     stretch = only_stretch(posterior, region)
     result = stretch.result
     nodes = Haplotypes.of(result).choose(samples, population, fewest=3)

@@ -55,6 +55,7 @@ def read_alignment(path: FilePath, request: Request) -> Records:
         contig_end=length + 1,
         whole=True,
         phase=np.full((len(columns), len(sequences)), UNPHASED, dtype=np.int32) if diploids else None,
+        other_samples=selection.others,
         notes=selection.notes,
     )
 

@@ -45,6 +45,7 @@ def read_array(source: ArrayLike, positions: ArrayLike | None, request: Request)
         calls,
         Coverage.of_variants(places, calls),
         contig_start=0 if len(places) and places[0] < 1 else 1,
+        other_samples=selection.others,
         notes=selection.notes,
     )
 

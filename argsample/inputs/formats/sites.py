@@ -59,6 +59,7 @@ def read_sites(path: FilePath, request: Request) -> Records:
         contig_start=start,
         contig_end=end + 1,
         whole=True,
+        other_samples=selection.others,
         notes=selection.notes,
     )
 

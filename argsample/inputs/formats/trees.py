@@ -59,6 +59,7 @@ def read_tree_sequence(trees: tskit.TreeSequence, source: str, request: Request)
         contig_start=0,
         contig_end=math.ceil(trees.sequence_length),
         ancestral=np.array([each[0] for each in alleles], dtype=str) if request.own_ancestral else None,
+        other_samples=selection.others,
         notes=selection.notes,
     )
     is_snp = {each: not _is_indel(each) and len(each) <= MAX_ALLELES for each in set(alleles)}

@@ -18,6 +18,7 @@ from argsample.inputs.formats.vcf import stream
 from argsample.inputs.formats.vcf.assemble import assemble
 from argsample.inputs.formats.vcf.batch import Batch, read_batch
 from argsample.inputs.formats.vcf.fields import UnreadableField
+from argsample.inputs.formats.vcf.merged_samples import check_called_jointly
 from argsample.inputs.records import Coverage, Records, Request
 from argsample.inputs.samples import Selection, plain_samples, select_samples
 from argsample.inputs.wording import listing
@@ -46,7 +47,7 @@ def _read_contigs(path: FilePath, request: Request) -> list[Records]:
         stream.keep_samples(path, reader, selection.samples.names)
     lengths = stream.contig_lengths(reader)
     contigs: dict[str, Records] = {}
-    size = _Size(path, reader, request)
+    size, genotypes = _Size(path, reader, request), np.zeros((3, len(selection.samples.names)), int)
     for contig, records in groupby(stream.stream_records(path, reader, request), attrgetter("CHROM")):
         if contig_key(contig) in contigs:
             raise InputError(f"{path}: the records of contig {contig} are not together. Run bcftools sort.")
@@ -55,7 +56,10 @@ def _read_contigs(path: FilePath, request: Request) -> list[Records]:
         for some in _batches(path, records, len(selection.samples.names)):
             batches.append(read_batch(str(path), some, len(selection.samples.names), request, phase_sets))
             size.add(batches[-1], len(some))
-        contigs[contig_key(contig)] = assemble(str(path), contig, lengths.get(contig), batches, selection)
+            genotypes += batches[-1].genotypes
+        contigs[contig_key(contig)] = assemble(str(path), contig, lengths, batches, selection)
+    if len(selection.individuals) > 1:
+        check_called_jointly(str(path), selection.samples.names, genotypes)
     return list(contigs.values()) or [_without_records(path, lengths, selection, request)]
 
 
@@ -82,10 +86,10 @@ class _Size:
 
 
 def _batches(path: FilePath, records: Iterator[Variant], num_samples: int) -> Iterator[list[Variant]]:
-    """Lists of sorted records that do not part those at one position."""
+    """Lists of sorted records that do not part those that overlap."""
     size = min(BATCH_RECORDS, max(16, BATCH_GENOTYPES // num_samples))
     batch: list[Variant] = []
-    previous = 0
+    previous = reached = 0
     for record in records:
         position = record.POS
         if position < previous:
@@ -93,11 +97,11 @@ def _batches(path: FilePath, records: Iterator[Variant], num_samples: int) -> It
                 f"{path}: record {record.CHROM}:{position} comes after position {previous}. Positions must "
                 f"rise, and stay below {stream.LAST_POSITION:,}. Run bcftools sort."
             )
-        if len(batch) >= size and position > previous:
+        if len(batch) >= size and position >= reached:
             yield batch
             batch = []
         batch.append(record)
-        previous = position
+        previous, reached = position, max(reached, position + len(record.REF))
     yield batch
 
 
@@ -131,5 +135,6 @@ def _without_records(
         Coverage.of_variants(positions, calls),
         contig_end=length + 1 if length else None,
         whole=True,
+        other_samples=selection.others,
         notes=[*selection.notes, "The file has no records. Its samples are taken as identical diploids."],
     )

@@ -17,10 +17,10 @@ ALL_SITES_RUN = 5  # the least mean length of the runs of recorded bases in an a
 
 
 def assemble(
-    source: str, contig: str, length: int | None, batches: list[Batch], selection: Selection
+    source: str, contig: str, lengths: dict[str, int | None], batches: list[Batch], selection: Selection
 ) -> Records:
     """Empties `batches` as it goes, so that the calls are never held twice."""
-    notes = list(selection.notes)
+    notes, length = list(selection.notes), lengths.get(contig)
     ploidy = _ploidy(batches, selection.samples.names, notes)
     coverage = _coverage(batches, ploidy, notes)
     if length is not None and coverage.left[-1] > length:
@@ -41,6 +41,8 @@ def assemble(
         discarded=np.concatenate([batch.discarded for batch in batches]),
         invariant=np.concatenate([batch.invariant for batch in batches]),
         tally=sum((batch.tally for batch in batches), Counter()),
+        other_samples=selection.others,
+        listed_contigs=lengths,
         notes=notes,
     )
     if not any(batch.num_snps or batch.reference_bases for batch in batches):
@@ -73,7 +75,10 @@ def _ploidy(batches: list[Batch], names: tuple[str, ...], notes: list[str]) -> n
             "Where it is lower, the other haplotypes are missing."
         )
     if uncalled := [names[index] for index in np.flatnonzero(most == 0)]:
-        notes.append(f"No call at all is made for {listing(uncalled)}.")
+        notes.append(
+            f"No call at all is made for {listing(uncalled)}, whose lineages are therefore guesses. "
+            "To leave them out, give --samples with --region."
+        )
     return np.where(most > 0, most, np.maximum(written.max(axis=0), 1)).astype(np.int64)
 
 

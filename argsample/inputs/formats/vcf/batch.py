@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ from argsample.inputs.calls import ABSENT, varies
 from argsample.inputs.formats.vcf import fields
 from argsample.inputs.formats.vcf.alleles import REFERENCE, SNP, Layout, classify
 from argsample.inputs.formats.vcf.merge import merge_into
+from argsample.inputs.formats.vcf.merged_samples import count_genotypes
 from argsample.inputs.formats.vcf.stream import last_base
 from argsample.inputs.records import INVARIANT, Coverage, Request
 
@@ -35,6 +37,7 @@ class Batch:
     discarded: np.ndarray
     invariant: np.ndarray
     ploidy: np.ndarray  # [3, samples]: the most and the fewest alleles in a call, and the most slots written
+    genotypes: np.ndarray  # at SNPs, from count_genotypes
     num_snps: int
     reference_bases: int
     tally: Counter[str]
@@ -43,9 +46,8 @@ class Batch:
 def read_batch(
     source: str, records: list[Variant], num_samples: int, request: Request, phase_sets: dict[str, int]
 ) -> Batch:
-    """The records are sorted, and those at one position are all here."""
-    positions = np.array([record.POS for record in records], dtype=float)
-    layouts = [classify(record.REF, *record.ALT) for record in records]
+    """The records are sorted, and no other reaches their positions."""
+    records, layouts, positions, is_part = _one_for_each_snp(records)
     passed = np.array([record.FILTER is None for record in records])
     is_snp = np.array([layout.kind == SNP for layout in layouts])
     is_reference = np.array([layout.kind == REFERENCE for layout in layouts])
@@ -57,7 +59,7 @@ def read_batch(
     flat = calls.reshape(len(calls), -1)
     phase = None
     if not phased.all() or any("PS" in own for own in keys):
-        phase = fields.phase_labels(records, keys, calls, phased, phase_sets)
+        phase = fields.phase_labels(records, keys, calls, phased, is_part, phase_sets)
 
     tally = Counter(layout.kind for layout in layouts if layout.kind != SNP)
     tally["failed FILTER"] = int(np.sum(is_snp & ~passed))
@@ -77,7 +79,9 @@ def read_batch(
     if request.genotype_likelihoods:
         single = ~np.isin(sites, leaders[~is_first])
         likelihoods = _likelihoods(records, layouts, raw, flat, sites, single)
-    ancestral = [_ancestral(records[site]) for site in sites] if request.own_ancestral else []
+    ancestral = (
+        [_ancestral(records[row], layouts[row].offset) for row in sites] if request.own_ancestral else []
+    )
     ends = 1.0 + np.array([_last_base(*pair) for pair in zip(records, layouts, strict=True)])
     coverage = _coverage(positions, ends, calls, is_reference, passed, rows[is_first])
     return Batch(
@@ -91,9 +95,28 @@ def read_batch(
         discarded,
         positions[invariant],
         ploidy,
+        count_genotypes(raw[rows]),
         int(is_snp.sum()),
         int((ends - positions)[is_reference].sum()),
         tally,
+    )
+
+
+def _one_for_each_snp(
+    records: list[Variant],
+) -> tuple[list[Variant], list[Layout], np.ndarray, np.ndarray]:
+    """Records, layouts and positions, in order. Last, which rows share their record with others."""
+    parts = [classify(record.REF, *record.ALT) for record in records]
+    counts = list(map(len, parts))
+    layouts, origins = list(chain.from_iterable(parts)), np.repeat(np.arange(len(records)), counts)
+    positions = np.array([record.POS for record in records], dtype=float)[origins]
+    positions += [layout.offset for layout in layouts]
+    order = positions.argsort(kind="stable")
+    return (
+        [records[origin] for origin in origins[order].tolist()],
+        [layouts[row] for row in order.tolist()],
+        positions[order],
+        np.array(counts)[origins[order]] > 1,
     )
 
 
@@ -119,9 +142,7 @@ def _uncall_without_reads(
 
 
 def _last_base(record: Variant, layout: Layout) -> int:
-    if layout.kind == REFERENCE:
-        return last_base(record)
-    return record.POS if layout.kind == SNP else record.POS + len(record.REF) - 1
+    return last_base(record) if layout.kind == REFERENCE else record.POS + len(record.REF) - 1
 
 
 def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.ndarray) -> np.ndarray:
@@ -134,7 +155,7 @@ def _recode(source: str, records: list[Variant], layouts: list[Layout], raw: np.
         )
     calls = raw.astype(np.int8)
     for row, (layout, has_alternative) in enumerate(zip(layouts, (highest > 0).tolist(), strict=True)):
-        if not layout.is_plain and (has_alternative or layout.recode[0] != 0):
+        if has_alternative and not layout.is_plain:
             # The two negative codes index from the end, and so stay as they are.
             calls[row] = np.array([*layout.recode, ABSENT, MISSING], dtype=np.int8)[raw[row]]
     return calls
@@ -148,21 +169,22 @@ def _likelihoods(
     sites: np.ndarray,
     single: np.ndarray,
 ) -> np.ndarray | None:
-    """For the sites that come from a single record and show two alleles."""
+    """For the sites that come from a single record and show two bases, each of one allele."""
     result = np.full((len(sites), raw.shape[1], 3), np.nan, dtype=np.float32)
     for index in np.flatnonzero(single):
         row = sites[index]
-        seen = [layouts[row].recode.index(base) for base in np.unique(flat[row]) if base >= 0]
-        if len(seen) == 2:
+        recode, bases = layouts[row].recode, [base for base in np.unique(flat[row]).tolist() if base >= 0]
+        if len(bases) == 2 == sum(map(recode.count, bases)):
+            seen = [recode.index(base) for base in bases]
             values = fields.likelihoods(records[row], seen[0], seen[1], (raw[row] != ABSENT).sum(axis=1))
             result[index] = np.nan if values is None else values
     return None if np.isnan(result).all() else result
 
 
-def _ancestral(record: Variant) -> str:
+def _ancestral(record: Variant, offset: int) -> str:
     """1000 Genomes writes 'a|||': lower case for low confidence, and more fields for indels."""
     allele = str(record.INFO.get("AA") or "").partition("|")[0].upper()
-    return allele[:1] if allele[1:] == record.REF[1:].upper() else ""
+    return allele[offset] if len(allele) == len(record.REF) else ""
 
 
 def _coverage(

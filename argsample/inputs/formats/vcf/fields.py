@@ -70,11 +70,23 @@ def _numbers(record: Variant, key: str) -> np.ndarray | None:
 
 
 def phase_labels(
-    records: list[Variant], keys: Keys, calls: np.ndarray, phased: np.ndarray, phase_sets: dict[str, int]
+    records: list[Variant],
+    keys: Keys,
+    calls: np.ndarray,
+    phased: np.ndarray,
+    is_part: np.ndarray,
+    phase_sets: dict[str, int],
 ) -> np.ndarray:
-    """The labels of Records.phase. `phase_sets` numbers the PS values met so far, and grows."""
+    """The labels of Records.phase. `phase_sets` numbers the PS values met so far, and grows.
+
+    The SNPs that are parts of one record are phased with one another in any case.
+    """
     labels = np.zeros(phased.shape, dtype=np.int32)
-    for row, record, own in zip(labels, records, keys, strict=True):
+    unphased = np.full((len(labels), 1), UNPHASED, dtype=np.int32)
+    for index, (row, record, own) in enumerate(zip(labels, records, keys, strict=True)):
+        if is_part[index]:
+            name = f"{record.POS} {record.REF} {record.ALT}"
+            unphased[index] = phase_sets.setdefault(name, len(phase_sets) + 1)
         if "PS" in own and (values := _field(record, "PS")) is not None:
             distinct, inverse = np.unique(values.reshape(len(row), -1)[:, 0], return_inverse=True)
             names = map(str, distinct.tolist())
@@ -83,7 +95,7 @@ def phase_labels(
                 for name in names
             ]
             row[:] = np.array(numbered)[inverse]
-    labels[~phased] = UNPHASED
+    labels = np.where(phased, labels, unphased)
     ordered = np.zeros(phased.shape, dtype=bool)
     for copy in range(1, calls.shape[2]):
         ordered |= (calls[:, :, copy] != calls[:, :, 0]) & (calls[:, :, copy] != ABSENT)
