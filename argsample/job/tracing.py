@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from argsample.mcmc.target import Measured, Target
+from argsample.model.arg import ARG
+from argsample.model.grid import Grid
 from argsample.runs.record import TRACE_COLUMNS
 
 
@@ -43,7 +45,7 @@ def _row(measured: Measured) -> dict[str, np.ndarray | float]:
     model, statistics = measured.state.model, measured.statistics
     sizes = model.grid.sizes
     return {
-        "log_prior": statistics.log_prior(model),
+        "log_prior": statistics.log_prior(model) - _log_widths(measured.state.arg, model.grid),
         "log_likelihood": statistics.log_likelihood,
         "recombinations": float(len(measured.state.arg.events)),
         "tree_length": statistics.step_lengths.sum() / (model.end - model.start),
@@ -52,3 +54,14 @@ def _row(measured: Measured) -> dict[str, np.ndarray | float]:
         "size_times": sizes.edges[:-1].astype(np.float32),
         "sizes": sizes.values.astype(np.float32),
     }
+
+
+def _log_widths(arg: ARG, grid: Grid) -> float:
+    """Of the slabs and cells in which the ARG's times lie. Less this, the log prior is that of a density.
+
+    A learned grid drifts for thousands of rounds, finer here and coarser there, with no effect on N(t) or the
+    trees. The chance of lying in one slab and cell follows that drift, and a density does not.
+    """
+    slabs, cells = np.log(np.diff(grid.times)), np.log(np.append(grid.hazards, 1))
+    joins = np.append(arg.levels, arg.events["level"])
+    return float(slabs[arg.events["slab"] - 1].sum() + cells[joins - 1].sum())

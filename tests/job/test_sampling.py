@@ -194,3 +194,11 @@ def test_the_cap_follows_a_learned_rate():
     states = job.blank_states()
     faster = [replace(s, model=replace(s.model, recombination=s.model.recombination * 50)) for s in states]
     assert job.cap() == job.cap(states) > 5 * job.cap(faster)
+
+
+def test_the_traced_log_prior_does_not_follow_the_grid():
+    runs = (short_run(simulate(10, 5e5), levels=levels, burn_in=20).trace.series for levels in (16, 48))
+    coarse, fine = (
+        series["log_prior"][:, 20:].sum() / series["recombinations"][:, 20:].sum() for series in runs
+    )
+    assert coarse == pytest.approx(fine, abs=0.5)  # for each event; the chances themselves differ by 2 log 3
