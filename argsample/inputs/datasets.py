@@ -17,6 +17,7 @@ from argsample.inputs.doubling import settle_doubled_haplotypes
 from argsample.inputs.files import FilePath
 from argsample.inputs.finish import finish
 from argsample.inputs.formats import read_records
+from argsample.inputs.loci import check_not_fragments
 from argsample.inputs.masks import read_masks
 from argsample.inputs.ploidy import collapse
 from argsample.inputs.records import Request, UnusableContig
@@ -67,6 +68,7 @@ def read_datasets(
         )
     if ancestral is not None and not own_ancestral:
         add_ancestral_bases(ancestral, contigs)
+    check_not_fragments(contigs)
     masks = read_masks(include, exclude, sample_masks, contigs)
     if collapse_inbred:
         for records in contigs:

@@ -37,7 +37,8 @@ def settle_doubled_haplotypes(contigs: Sequence[Records]) -> None:
     sure = suspect & ((mostly and is_sex_linked) | (telling & (observed < HAPLOID_HETEROZYGOSITY * expected)))
     # Among several species everyone lacks heterozygous calls, but is no nearer to itself than to its kin.
     judged = sure if sure.any() else doubled
-    if 2 * observed[judged].sum() > sum(_nearest_distances(records)[judged].sum() for records in contigs):
+    nearest = np.sum([_nearest_distances(records) for records in contigs], axis=0)
+    if np.median((2 * observed - nearest)[judged]) > 0:
         return
     for records in contigs:
         if (chosen := sure & (records.samples.ploidy > 1)).any():

@@ -8,6 +8,7 @@ from argsample.data import MISSING, Dataset
 from argsample.inputs import ploidy
 from argsample.inputs.callability import apply_callability
 from argsample.inputs.calls import drop_unseen_alleles
+from argsample.inputs.loci import check_not_targeted
 from argsample.inputs.masks import Masks
 from argsample.inputs.records import Records, UnusableContig
 from argsample.inputs.region import Region
@@ -18,6 +19,8 @@ from argsample.inputs.thinning import check_not_thinned, note_low_depth
 def finish(records: Records, region: Region | None, masks: Masks, variant_fraction: float | None) -> Dataset:
     if records.samples.num_haplotypes < 2:
         raise UnusableContig(f"{records.place} has one haplotype. A genealogy needs at least two.")
+    if variant_fraction is None and masks.include is None and not masks.exclude:
+        check_not_targeted(records)
     start, end, flanks = choose_span(records, region)
     visibility, missingness = apply_callability(records, masks, start, end, flanks)
     tally = {"used": len(records.positions)} | dict(+records.tally)

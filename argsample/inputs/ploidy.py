@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from argsample.errors import InputError
 from argsample.inputs.calls import blocks, spread_rows
 from argsample.inputs.records import UNPHASED, Records
 from argsample.inputs.statistics import heterozygosity
+from argsample.inputs.wording import listing
+
+LEAST_UNPHASED = 10
 
 
 def _copies(matrix: np.ndarray, samples: Samples) -> np.ndarray:
@@ -29,8 +33,10 @@ def phase_sets(records: Records) -> np.ndarray | None:
     labels, samples = records.phase, records.samples
     if labels is None:
         return None
+    local = _phased_only_locally(records, labels)
     for rows in blocks(*records.calls.shape):
         copies, block = _copies(records.calls[rows], samples), labels[rows]
+        block[(block == 0) & local] = UNPHASED
         block[(copies == copies[0]).all(axis=0)] = 0
         for site, individual in np.argwhere((block != 0) & (samples.ploidy > 2))[:1]:
             raise InputError(
@@ -44,8 +50,31 @@ def phase_sets(records: Records) -> np.ndarray | None:
     return labels if labels.any() else None
 
 
+def _phased_only_locally(records: Records, labels: np.ndarray) -> np.ndarray:
+    """The diploids whose `|` calls lie amid many unphased ones: reads phased them, and their PS was lost."""
+    heterozygous, labels = (
+        _heterozygous(_copies(some_sites(records), records.samples)),
+        _spread(labels, records),
+    )
+    unphased, phased = ((heterozygous & (labels == label)).sum(axis=0) for label in (UNPHASED, 0))
+    local = (
+        (unphased >= LEAST_UNPHASED) & (2 * unphased > phased) & (phased > 0) & (records.samples.ploidy == 2)
+    )
+    if local.any():
+        names = listing(compress(records.samples.names, local))
+        records.notes.append(
+            f"Over a third of the heterozygous calls of {names} are unphased, "
+            "so their `|` calls without PS are taken as unphased too."
+        )
+    return local
+
+
+def _spread(matrix: np.ndarray, records: Records) -> np.ndarray:
+    return spread_rows(matrix, max(200, 1_000_000 // records.calls.shape[1]))
+
+
 def some_sites(records: Records) -> np.ndarray:
-    return spread_rows(records.calls, max(200, 1_000_000 // records.calls.shape[1]))
+    return _spread(records.calls, records)
 
 
 def count_heterozygotes(records: Records) -> tuple[np.ndarray, np.ndarray]:

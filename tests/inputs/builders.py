@@ -10,6 +10,7 @@ import numpy as np
 from argsample.inputs import read_datasets
 
 FORMATS = {"GT": "1,Type=String", "PS": "1,Type=Integer", "DP": "1,Type=Integer", "PL": "G,Type=Integer"}
+FORMATS["MIN_DP"] = FORMATS["DP"]
 
 
 def record(position, calls, ref="A", alt="C", *, contig="1", passed=True, info=".", fields="GT"):

@@ -188,3 +188,24 @@ def test_interval_algebra_agrees_with_counting_bases(groups):
     ):
         assert np.array_equal(intervals.contains(result, bases), expected)
         assert np.all(np.diff(result.ravel()) > 0)
+
+
+def test_targeted_sequence_needs_its_mask(write):
+    genotypes, positions = simulated_array()
+    loci, within = np.divmod(positions, 3000)
+    positions = loci * 1e6 + within + 1
+    with pytest.raises(InputError, match="exome capture or RAD"):
+        read(genotypes, positions=positions)
+    bed = write("loci.bed", "".join(f"1 {start} {start + 3000}\n" for start in range(0, 10**9, 10**6)))
+    assert diversity(read(genotypes, positions=positions, include=bed)) == pytest.approx(5e-4, rel=0.3)
+
+
+def test_variants_on_many_tiny_contigs_are_refused(vcf):
+    records = [record(position, "0|1 0|0", contig=f"locus{n}") for n in range(30) for position in (5, 40)]
+    with pytest.raises(InputError, match="30 contigs with under 8 records"):
+        read_datasets(vcf(*records))
+
+
+def test_an_alignment_of_snps_alone_is_refused(write):
+    with pytest.raises(InputError, match="Every column"):
+        read(write("snps.fa", f">a\n{'AC' * 20}\n>b\n{'CA' * 20}\n"))

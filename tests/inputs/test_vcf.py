@@ -209,7 +209,7 @@ def test_a_reference_call_without_reads_is_missing_unless_it_was_imputed(vcf):
 
 def test_all_sites_missingness_is_exact_in_few_windows(vcf):
     rows = [
-        record(n, "0|1 0|0") if n % 100 == 1 else record(n, "0/0 ./." if n % 4 == 0 else "0/0 0/0", alt=".")
+        record(n, "0|1 0|0") if n % 100 == 2 else record(n, "0/0 ./." if n % 4 == 0 else "0/0 0/0", alt=".")
         for n in range(1, 3001)
     ]
     missingness = read(vcf(*rows)).missingness
@@ -302,3 +302,46 @@ def test_damaged_fields_are_refused(write):
         read(write("in.vcf", text.replace(b"Type=Integer", b"Type=Number")))
     with pytest.raises(InputError, match="not UTF-8"):
         read(write("in.vcf", text.replace(b"G\tT", b"G\t\xff")))
+
+
+def test_freebayes_blocks_are_called_and_its_doubted_variants_are_not(write):
+    records = [
+        record(1, "9 9", alt="<*>", info="END=99", fields="DP"),
+        record(100, "0/1 0/0").replace("\t.\tPASS", "\t50\t."),
+        record(101, "0/1 0/0").replace("\t.\tPASS", "\t0.01\t."),
+        record(102, "9 0", alt="<*>", info="END=200", fields="DP"),
+    ]
+    text = vcf_text(records).replace("\n", "\n##source=freeBayes v1.3.6\n", 1)
+    dataset = read(write("in.vcf", text))
+    assert dataset.positions.tolist() == [100] and dataset.tally["with QUAL under 3"] == 1
+    assert dataset.visibility.total == 200
+    assert np.diff(dataset.missingness.edges) @ dataset.missingness.share == pytest.approx([0, 0, 99, 99])
+    assert len(read(write("other.vcf", vcf_text(records))).positions) == 2
+
+
+def test_a_block_without_reads_is_uncalled_by_its_least_depth(vcf):
+    blocks = [
+        record(start, f"0/0:{depth} 0/0:{depth}", alt="<*>", info=f"END={start + 99}", fields="GT:MIN_DP")
+        for start, depth in ((1, 9), (101, 0), (201, 9))
+    ]
+    assert read(vcf(*blocks)).visibility.values.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("lost", ["failed", "uncalled", "removed"])
+def test_a_filter_that_spares_only_the_snps_is_refused(vcf, lost):
+    rng, records = np.random.default_rng(1), []
+    for position in range(1, 4000):
+        if position % 20 == 0:
+            records.append(record(position, "0|1 0|0"))
+        elif (kept := rng.random() < 0.6) or lost != "removed":
+            calls = "./. ./." if lost == "uncalled" and not kept else "0/0 0/0"
+            records.append(record(position, calls, alt=".", passed=kept or lost != "failed"))
+    with pytest.raises(InputError, match="spared variants"):
+        read(vcf(*records))
+
+
+@pytest.mark.parametrize(("every", "sets"), [(2, 60), (5, 12)])
+def test_phased_calls_amid_many_unphased_ones_have_lost_their_sets(vcf, every, sets):
+    records = (record(n, "0|1 1|0" if n % every else "0/1 1|0") for n in range(1, 61))
+    labels = read(vcf(*records)).phase_sets
+    assert len(set(labels[:, 0]) - {0}) == sets and not labels[:, 1].any()

@@ -123,12 +123,14 @@ def test_each_contig_has_a_result_and_x_its_own_history(tmp_path, run):
 
 
 def test_many_scaffolds_are_described_together_with_every_kind_of_note(tmp_path):
-    records = [record(p, "0|1 0|0", contig=f"s{i}") for i in range(40) for p in range(1, 102 + i, 100)]
+    records = [record(p, "0|1 0|0", contig=f"s{i}") for i in range(40) for p in range(1, 902 + i, 100)]
     path = tmp_path / "in.vcf"
-    path.write_text(vcf_text([*records, record(201, "0/1 0/1", contig="s39")]))
+    path.write_text(vcf_text([*records, record(1001, "0/1 0/1", contig="s39")]))
     lines = str(argsample.inspect(path, mutation_rate=1e-8)).splitlines()
-    assert len(lines) < 15 and lines[1] == "  Records: 81 used."
-    assert lines[0] == "40 contigs, 4,140 bases: 2 samples, 4 haplotypes, 81 variant sites, 100.0% callable."
+    assert len(lines) < 15 and lines[1] == "  Records: 401 used."
+    assert (
+        lines[0] == "40 contigs, 36,140 bases: 2 samples, 4 haplotypes, 401 variant sites, 100.0% callable."
+    )
     assert "  Contig s39: Phase: sampled, for 2 genotypes." in lines
     assert sum("(and 39 more alike): Population size" in line for line in lines) == 1
 

@@ -41,8 +41,9 @@ def read_alignment(path: FilePath, request: Request) -> Records:
             "A sequence with none is one haplotype."
         )
     if len(columns) == length > MOST_COLUMNS_THAT_MAY_ALL_VARY:
-        selection.notes.append(
-            "Every column varies. If the invariant ones were removed, distances and ages are wrong."
+        raise InputError(
+            f"Every column of {path} varies, as if the invariant ones were removed. Distances and ages would "
+            "be wrong. Give the whole alignment, or a VCF of its SNPs (`snp-sites -v`)."
         )
     return Records(
         str(path),

@@ -45,16 +45,17 @@ def _read_contigs(path: FilePath, request: Request) -> list[Records]:
     selection = select_samples(str(path), plain_samples(reader.samples, 2), request)
     if not selection.individuals.all():
         stream.keep_samples(path, reader, selection.samples.names)
-    lengths = stream.contig_lengths(reader)
+    lengths, num_samples = stream.contig_lengths(reader), len(selection.samples.names)
+    is_freebayes = "\n##source=freebayes" in reader.raw_header.lower()
     contigs: dict[str, Records] = {}
-    size, genotypes = _Size(path, reader, request), np.zeros((3, len(selection.samples.names)), int)
+    size, genotypes = _Size(path, reader, request), np.zeros((3, num_samples), int)
     for contig, records in groupby(stream.stream_records(path, reader, request), attrgetter("CHROM")):
         if contig_key(contig) in contigs:
             raise InputError(f"{path}: the records of contig {contig} are not together. Run bcftools sort.")
         batches = []
         phase_sets: dict[str, int] = {}
-        for some in _batches(path, records, len(selection.samples.names)):
-            batches.append(read_batch(str(path), some, len(selection.samples.names), request, phase_sets))
+        for some in _batches(path, records, num_samples):
+            batches.append(read_batch(str(path), some, num_samples, request, phase_sets, is_freebayes))
             size.add(batches[-1], len(some))
             genotypes += batches[-1].genotypes
         contigs[contig_key(contig)] = assemble(str(path), contig, lengths, batches, selection)

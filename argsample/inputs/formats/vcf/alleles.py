@@ -42,7 +42,12 @@ def classify(reference: str, *alternatives: str) -> tuple[Layout, ...]:
         kind = "indel"
     else:
         kind = "not a SNP"
-    return (Layout(kind, (), (0,) * (1 + len(alleles)), not alleles),)
+    return (skipped(kind, len(alleles)),)
+
+
+def skipped(kind: str, alternatives: int) -> Layout:
+    """A record that gives no site, though it shows which samples are called."""
+    return Layout(kind, (), (0,) * (1 + alternatives), not alternatives)
 
 
 def _substitutions(reference: str, allele: str) -> list[int]:

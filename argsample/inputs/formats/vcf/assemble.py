@@ -8,12 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from argsample.data import MISSING
+from argsample.inputs.formats.vcf.all_sites import settle_all_sites
 from argsample.inputs.formats.vcf.batch import Batch
 from argsample.inputs.records import Coverage, Records
 from argsample.inputs.samples import Selection
 from argsample.inputs.wording import listing
-
-ALL_SITES_RUN = 5  # the least mean length of the runs of recorded bases in an all-sites file
 
 
 def assemble(
@@ -22,7 +21,7 @@ def assemble(
     """Empties `batches` as it goes, so that the calls are never held twice."""
     notes, length = list(selection.notes), lengths.get(contig)
     ploidy = _ploidy(batches, selection.samples.names, notes)
-    coverage = _coverage(batches, ploidy, notes)
+    coverage = _coverage(batches, ploidy)
     if length is not None and coverage.left[-1] > length:
         notes.append(f"Records lie beyond the header's contig length of {length:,}, which is ignored.")
         length = None
@@ -45,7 +44,9 @@ def assemble(
         listed_contigs=lengths,
         notes=notes,
     )
-    if not any(batch.num_snps or batch.reference_bases for batch in batches):
+    reference_bases, snps = sum(b.reference_bases for b in batches), sum(b.num_snps for b in batches)
+    settle_all_sites(records, reference_bases, snps)
+    if not (reference_bases or snps):
         # A file of indels says nothing about where SNPs are absent.
         coverage.uncalled[:] = 255
     if any(batch.phase is not None for batch in batches):
@@ -91,15 +92,9 @@ def _by_haplotype(slots: np.ndarray, ploidy: np.ndarray, fill: int) -> np.ndarra
     return flat if present.all() else flat[:, present]
 
 
-def _coverage(batches: list[Batch], ploidy: np.ndarray, notes: list[str]) -> Coverage:
+def _coverage(batches: list[Batch], ploidy: np.ndarray) -> Coverage:
     for batch in batches:
         shape = batch.calls.shape[1:]
         slots = np.unpackbits(batch.coverage.uncalled, axis=1, count=shape[0] * shape[1]).reshape(-1, *shape)
         batch.coverage.uncalled = np.packbits(_by_haplotype(slots, ploidy, 1), axis=1)
-    coverage = Coverage.concatenate([batch.coverage for batch in batches], exhaustive=False)
-    reference_bases = sum(batch.reference_bases for batch in batches)
-    runs = 1 + int(np.sum(coverage.left[1:] > coverage.right[:-1]))
-    if reference_bases > max(ALL_SITES_RUN * runs, sum(batch.num_snps for batch in batches)):
-        coverage.exhaustive = True
-        notes.append("The file has records for invariant bases, so a base with no record is uncallable.")
-    return coverage
+    return Coverage.concatenate([batch.coverage for batch in batches], exhaustive=False)

@@ -13,7 +13,7 @@ from argsample.data import MISSING
 from argsample.errors import InputError
 from argsample.inputs.calls import ABSENT, varies
 from argsample.inputs.formats.vcf import fields
-from argsample.inputs.formats.vcf.alleles import REFERENCE, SNP, Layout, classify
+from argsample.inputs.formats.vcf.alleles import REFERENCE, SNP, Layout, classify, skipped
 from argsample.inputs.formats.vcf.merge import merge_into
 from argsample.inputs.formats.vcf.merged_samples import count_genotypes
 from argsample.inputs.formats.vcf.stream import last_base
@@ -21,6 +21,8 @@ from argsample.inputs.records import INVARIANT, Coverage, Request
 
 if TYPE_CHECKING:
     from cyvcf2 import Variant
+
+LEAST_QUALITY = 3  # phred: below it, the caller holds a base to be more likely invariant than not
 
 
 @dataclass
@@ -44,17 +46,29 @@ class Batch:
 
 
 def read_batch(
-    source: str, records: list[Variant], num_samples: int, request: Request, phase_sets: dict[str, int]
+    source: str,
+    records: list[Variant],
+    num_samples: int,
+    request: Request,
+    phase_sets: dict[str, int],
+    is_freebayes: bool,
 ) -> Batch:
-    """The records are sorted, and no other reaches their positions."""
-    records, layouts, positions, is_part = _one_for_each_snp(records)
+    """The records are sorted, and no other reaches their positions.
+
+    FreeBayes writes reference blocks without GT, and also the variants that it does not believe.
+    """
+    records, layouts, positions, is_part = _one_for_each_snp(records, is_freebayes)
     passed = np.array([record.FILTER is None for record in records])
     is_snp = np.array([layout.kind == SNP for layout in layouts])
     is_reference = np.array([layout.kind == REFERENCE for layout in layouts])
     keys = [record.FORMAT for record in records]
     raw, phased = fields.genotypes(records, keys, num_samples)
     ploidy = _ploidy(raw)
-    _uncall_without_reads(raw, phased, is_reference, fields.has_no_reads(records, keys, num_samples))
+    depths = fields.depths(records, keys, num_samples)
+    _uncall_without_reads(raw, phased, is_reference, depths == 0)
+    if is_freebayes:
+        blocks = np.flatnonzero(is_reference & np.array(["GT" not in own for own in keys]))
+        raw[blocks] = np.where(depths[blocks, :, None] > 0, 0, raw[blocks])
     calls = _recode(source, records, layouts, raw)
     flat = calls.reshape(len(calls), -1)
     phase = None
@@ -103,10 +117,13 @@ def read_batch(
 
 
 def _one_for_each_snp(
-    records: list[Variant],
+    records: list[Variant], is_freebayes: bool
 ) -> tuple[list[Variant], list[Layout], np.ndarray, np.ndarray]:
     """Records, layouts and positions, in order. Last, which rows share their record with others."""
     parts = [classify(record.REF, *record.ALT) for record in records]
+    for row, record in enumerate(records if is_freebayes else ()):
+        if parts[row][0].kind == SNP and record.QUAL is not None and record.QUAL < LEAST_QUALITY:
+            parts[row] = (skipped(f"with QUAL under {LEAST_QUALITY}", len(record.ALT)),)
     counts = list(map(len, parts))
     layouts, origins = list(chain.from_iterable(parts)), np.repeat(np.arange(len(records)), counts)
     positions = np.array([record.POS for record in records], dtype=float)[origins]

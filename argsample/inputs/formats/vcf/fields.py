@@ -27,7 +27,7 @@ class UnreadableField(Exception):
 
 def genotypes(records: list[Variant], keys: Keys, num_samples: int) -> tuple[np.ndarray, np.ndarray]:
     """Allele numbers, int16 [records, samples, ploidy] padded with ABSENT, and which calls are phased."""
-    uncalled = np.full((num_samples, 2), MISSING, dtype=np.int16)
+    uncalled = np.full((num_samples, 3), MISSING, dtype=np.int16)  # two alleles, and the mark of phase
     arrays = [
         record.genotype.array() if "GT" in own else uncalled
         for record, own in zip(records, keys, strict=True)
@@ -52,13 +52,14 @@ def _field(record: Variant, key: str) -> np.ndarray | None:
         raise UnreadableField(f"FORMAT/{key} has no valid Type in the header") from error
 
 
-def has_no_reads(records: list[Variant], keys: Keys, num_samples: int) -> np.ndarray:
-    """bool [records, samples]: whether DP is 0."""
-    depths = np.ones((len(records), num_samples, 1), dtype=np.float32)
+def depths(records: list[Variant], keys: Keys, num_samples: int) -> np.ndarray:
+    """[records, samples]: DP, or else a block's MIN_DP. Negative or NaN where there is none."""
+    result = np.full((len(records), num_samples, 1), np.nan, dtype=np.float32)
     for row, own in enumerate(keys):
-        if "DP" in own and (values := _field(records[row], "DP")) is not None and values.dtype.kind in "if":
-            depths[row] = values[:, :1]
-    return depths[:, :, 0] == 0
+        key = "DP" if "DP" in own else "MIN_DP"
+        if key in own and (values := _field(records[row], key)) is not None and values.dtype.kind in "if":
+            result[row] = values[:, :1]
+    return result[:, :, 0]
 
 
 def _numbers(record: Variant, key: str) -> np.ndarray | None:

@@ -13,7 +13,7 @@ from argsample.inputs.wording import listing
 
 LEAST_CALLS = 50
 MISSING_SHARE = 0.2  # of a sample's genotypes, at least
-REFERENCE_SHARE = 0.005  # of those that are called, at most
+REFERENCE_SHARE = 0.05  # of the others that are called, at most
 
 
 def count_genotypes(raw: np.ndarray) -> np.ndarray:
@@ -29,6 +29,6 @@ def check_called_jointly(source: str, names: Sequence[str], counts: np.ndarray) 
         raise InputError(
             f"{source} has many missing calls and almost no reference calls for "
             f"{listing(compress(names, merged))}, as when files of variants alone are merged. Taken as "
-            "unknown, they would make ages far too old. Call the samples jointly, or merge with "
-            "`bcftools merge --missing-to-ref` and give each one's uncalled bases with --sample-masks."
+            "unknown, they would make ages far too old. Call the samples jointly, or merge gVCFs with "
+            "`bcftools merge --gvcf`; or use its --missing-to-ref, and give --sample-masks."
         )
