@@ -82,6 +82,15 @@ def with_ancient_quarter(design: Design) -> Design:
     return replace(design, samples=replace(design.samples, ages=2000.0 * (np.arange(count) < count / 4)))
 
 
+def serial(trial: Trial) -> None:
+    """A small population, sampled long ago over several coalescence times. Its size and r are learned."""
+    design = trial.design(5e6, population_size=300)
+    ages = np.linspace(4000, 5500, len(design.samples.names))
+    design = replace(design, samples=replace(design.samples, ages=ages))
+    truth = simulate_truth(design, trial.seed)
+    trial.report("all", score_pairs(truth, trial.sample(design, Observations.of(truth), LEARN_ALL)))
+
+
 def with_hotspots(design: Design) -> Design:
     """In each fifth: a hotspot of 4% of it with half of its recombination, and a stretch of zero."""
     cuts = (np.arange(5)[:, None] + [0, 0.3, 0.34, 0.6, 0.9]).ravel() / 5
@@ -280,6 +289,7 @@ SCENARIOS: dict[str, Callable[[Trial], None]] = {
     "missing": missing,
     "unphased": unphased,
     "ancient": partial(plain, alter=with_ancient_quarter, haplotypes=24),
+    "serial": serial,
     "hotspots": partial(plain, alter=with_hotspots),
     "large-population": partial(
         plain, length=LENGTH / 25, population_size=1e6, mutation_rate=5e-9, recombination_rate=5e-9

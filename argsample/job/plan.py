@@ -63,7 +63,9 @@ def _plan_group(options: Options, datasets: list[Dataset]) -> list[Contig]:
     else:
         differences = sum(diversity(d) * d.visibility.total for d in datasets)
         exposure = sum((d.visibility * rate).total for d, rate in zip(datasets, mutation_rates, strict=True))
-        sizes = Steps.constant(max(differences, 0.5) / (4 * exposure))
+        path = max(differences, 0.5) / exposure  # the generations that part two haplotypes
+        apart = 2 * np.sort(ages) @ np.linspace(-1, 1, len(ages)) / len(ages)  # of them, by their ages alone
+        sizes = Steps.constant(max(path - apart, path / 10) / 4)
         history_note = f"learned, starting from {sizes.values[0]:,.0f} (diversity)"
     recombinations = list(map(partial(rates.given_recombination, options), datasets, mutation_rates))
     grid = choose_grid(options, sizes, ages, rates.typical_ratio(recombinations, mutation_rates))

@@ -11,7 +11,8 @@ from argsample.data import Steps
 
 MAX_LEVELS = 64
 # Once a pair has had this much hazard, each further cell gives it at most TAIL_HAZARD. The prior's tail
-# (6e-6 of its mass) then stays inside single precision, however far the grid reaches.
+# (6e-6 of its mass) then stays inside single precision, however far the grid reaches. The count starts
+# at the youngest sample, and at the oldest at least half of it is left.
 BULK_HAZARD = 12.0
 TAIL_HAZARD = 0.25
 
@@ -32,10 +33,15 @@ class Grid:
     hazards: np.ndarray  # [top - 1] the integral of 1 / 2N(t) over the cells of levels 1 to top - 1
 
     @classmethod
-    def under(cls, sizes: Steps, times: np.ndarray) -> Grid:
-        """The grid at given times, under a history of diploid sizes."""
-        cumulative = Steps(sizes.edges, 0.5 / sizes.values).cumulative(cell_edges(times))
-        room = np.maximum(BULK_HAZARD - cumulative[:-1], TAIL_HAZARD)
+    def under(cls, sizes: Steps, times: np.ndarray, youngest: float = 0, oldest: float = 0) -> Grid:
+        """The grid at given times, under a history of diploid sizes, for samples of a range of ages."""
+        rates = Steps(sizes.edges, 0.5 / sizes.values)
+        cumulative = rates.cumulative(cell_edges(times))
+        since = (cumulative[:-1] - rates.cumulative(np.array([[youngest], [oldest]]))).clip(0)
+        room = np.maximum(BULK_HAZARD - since[0], TAIL_HAZARD)
+        room = np.maximum(
+            room, np.where(cumulative[1:] > rates.cumulative(oldest), BULK_HAZARD / 2 - since[1], 0)
+        )
         return cls(np.asarray(times, dtype=float), np.minimum(np.diff(cumulative), room))
 
     @property

@@ -97,12 +97,14 @@ def _pools(stretches: list[Stretch]) -> dict[str, list[Stretch]]:
 
 
 def _epoch_starts(ts: tskit.TreeSequence, epochs: int | Sequence[float], unit: float) -> np.ndarray:
-    """In the user's unit of time. The first is 0."""
+    """In the user's unit of time. The first is 0, or by default the age of the youngest sample."""
     if isinstance(epochs, int | np.integer):
         if epochs < 1:
             raise InputError(f"The number of epochs is {epochs}. Give at least 1.")
         youngest, oldest = unit * np.quantile(ts.nodes_time[ts.num_samples :], [0.01, 0.97])
-        return np.union1d([0], [float(f"{time:.3g}") for time in np.geomspace(youngest, oldest, epochs - 1)])
+        first = unit * ts.nodes_time[: ts.num_samples].min()
+        later = np.geomspace(youngest - first, oldest - first, epochs - 1)
+        return first + np.union1d([0], [float(f"{time:.3g}") for time in later])
     starts = np.array(epochs, dtype=float)
     if not (np.isfinite(starts).all() and (starts >= 0).all() and (np.diff(starts) > 0).all()):
         raise InputError(
