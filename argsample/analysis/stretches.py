@@ -58,6 +58,10 @@ class Stretch:
 
 def stretches_of(posterior: Posterior, region: str | None) -> list[Stretch]:
     """Every contig whole, or the part of one that a region (1-based, ends included) overlaps."""
+    if not isinstance(posterior, Posterior):
+        raise InputError(
+            f"A {type(posterior).__name__} is no posterior. Give what `sample` or `load` returns."
+        )
     if not all(len(result) for result in posterior.results):
         raise InputError("The run has no draws yet. Continue it with `argsample sample --resume`.")
     if region is None:

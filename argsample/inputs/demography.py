@@ -65,6 +65,10 @@ def as_graph(source: FilePath | demes.Graph | msprime.Demography, name: str) -> 
 
     if isinstance(source, demes.Graph):
         return source
+    if not (isinstance(source, str | os.PathLike) or hasattr(source, "to_demes")):
+        raise InputError(
+            f"{name} is of type {type(source).__name__}. Give a path, or a model of demes or msprime."
+        )
     text = "".join(read_lines(source)) if isinstance(source, str | os.PathLike) else None
     try:
         return source.to_demes() if text is None else demes.loads(text)  # type: ignore[union-attr]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from argsample.data import MISSING, Dataset
@@ -10,15 +12,17 @@ from argsample.inputs.callability import apply_callability
 from argsample.inputs.calls import drop_unseen_alleles
 from argsample.inputs.loci import check_not_targeted
 from argsample.inputs.masks import Masks
+from argsample.inputs.misfits import misfits
 from argsample.inputs.records import Records, UnusableContig
 from argsample.inputs.region import Region
-from argsample.inputs.span import choose_span
+from argsample.inputs.span import check_not_crowded, choose_span
 from argsample.inputs.thinning import check_not_thinned, note_low_depth
 
 
 def finish(records: Records, region: Region | None, masks: Masks, variant_fraction: float | None) -> Dataset:
     if records.samples.num_haplotypes < 2:
         raise UnusableContig(f"{records.place} has one haplotype. A genealogy needs at least two.")
+    check_not_crowded(records)
     if variant_fraction is None and masks.include is None and not masks.exclude:
         check_not_targeted(records)
     start, end, flanks = choose_span(records, region)
@@ -38,7 +42,7 @@ def finish(records: Records, region: Region | None, masks: Masks, variant_fracti
     else:
         visibility *= variant_fraction
     ancestral = _ancestral_indices(records)
-    return Dataset(
+    dataset = Dataset(
         contig=records.contig,
         start=start,
         end=end,
@@ -53,8 +57,8 @@ def finish(records: Records, region: Region | None, masks: Masks, variant_fracti
         genotype_likelihoods=records.likelihoods,
         ancestral=ancestral,
         tally=tally,
-        notes=tuple(records.notes),
     )
+    return replace(dataset, notes=(*records.notes, *misfits(dataset)))
 
 
 def _ancestral_indices(records: Records) -> np.ndarray | None:

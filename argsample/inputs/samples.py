@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -73,6 +74,10 @@ def _wanted(samples: FilePath | Iterable[str] | None, known: Collection[str]) ->
         return SampleTable("The input", list(known))
     if isinstance(samples, str | os.PathLike):
         table = read_sample_table(samples, known, with_ages=True)
+    elif isinstance(samples, Mapping):
+        if not all(isinstance(age, Real) and 0 <= float(age) < np.inf for age in samples.values()):
+            raise InputError("A mapping for `samples` gives each name an age of 0 or more, in generations.")
+        table = SampleTable("The mapping of ages", list(samples), ages=dict(samples))
     else:
         table = SampleTable("The sample list", [str(name) for name in samples])
     if not table.names:
@@ -85,6 +90,8 @@ def _labels(
 ) -> dict[str, str]:
     if isinstance(given, Mapping):
         source, labels = "The population mapping", {str(name): str(label) for name, label in given.items()}
+    elif not isinstance(given, str | os.PathLike):
+        raise InputError(f"`populations` is of type {type(given).__name__}. Give a path, or labels by name.")
     else:
         table = read_sample_table(given, known, with_ages=False)
         source, labels = table.source, table.populations

@@ -12,6 +12,7 @@ from argsample.inputs.records import Records
 from argsample.inputs.region import Region
 
 SHORT_FLANK = 100  # in mean spacings between records
+CROWDED_SHARE, LEAST_CROWDED = 0.2, 10  # of sites that share a base
 
 
 def choose_span(records: Records, region: Region | None) -> tuple[int, int, np.ndarray]:
@@ -51,3 +52,13 @@ def choose_span(records: Records, region: Region | None) -> tuple[int, int, np.n
             "Give --region with coordinates to set other ends."
         )
     return start, end, intervals.union([start, first], [last, end])
+
+
+def check_not_crowded(records: Records) -> None:
+    """Continuous positions may be in any unit, but trees change only at whole ones."""
+    crowded = np.count_nonzero(np.diff(np.floor(records.positions)) == 0)
+    if crowded > max(LEAST_CROWDED, CROWDED_SHARE * len(records.positions)):
+        raise InputError(
+            f"{records.place}: {crowded:,} sites share a unit of length with another. "
+            "Multiply the positions so that a unit is one base, and divide the rates alike."
+        )

@@ -145,6 +145,10 @@ def _plain(name: str, value: Any) -> Any:
         return True if value else None
     if isinstance(value, Region):
         return str(value)
+    if name == "samples" and isinstance(value, Mapping):
+        return {str(sample): _plain("age", age) for sample, age in value.items()}
+    if name == "populations" and hasattr(value, "items"):  # a pandas Series too
+        return {str(sample): str(label) for sample, label in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str):
         if name == "samples":
             return list(map(str, value))
@@ -172,10 +176,6 @@ def _are_levels(times: Any) -> bool:
 def _recorded(name: str, value: Any) -> Any:
     if name in FILES and isinstance(value, str | os.PathLike):
         return "AA" if (name, os.fspath(value)) == ("ancestral", "AA") else os.path.abspath(value)
-    if isinstance(value, str | int | float | None) or (
-        name in ("times", "samples") and isinstance(value, list)
-    ):
+    if isinstance(value, str | int | float | None) or name in ("times", "samples", "populations"):
         return value
-    if name == "populations" and isinstance(value, Mapping):
-        return {str(sample): str(label) for sample, label in value.items()}
     return IN_MEMORY + type(value).__name__

@@ -55,6 +55,7 @@ class MemoryStore:
         self._draws = {key: tables for key, tables in self._draws.items() if key[2] in kept[key[1]]}
 
     def posterior(self) -> Posterior:
-        return assemble(
-            self._description, self._checkpoint, lambda *key: self._draws[key]().tree_sequence(), None
-        )
+        return assemble(self._description, self._checkpoint, self._load, None)
+
+    def _load(self, contig: int, chain: int, number: int) -> tskit.TreeSequence:
+        return self._draws[contig, chain, number]().tree_sequence()

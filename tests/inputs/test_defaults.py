@@ -209,3 +209,30 @@ def test_variants_on_many_tiny_contigs_are_refused(vcf):
 def test_an_alignment_of_snps_alone_is_refused(write):
     with pytest.raises(InputError, match="Every column"):
         read(write("snps.fa", f">a\n{'AC' * 20}\n>b\n{'CA' * 20}\n"))
+
+
+def test_an_outgroup_is_noticed_and_is_no_sign_of_inbreeding():
+    within = diploid_calls(1e5)
+    fixed = np.broadcast_to((np.arange(10) == 3).astype(int)[:, None], (30 * len(within), 10, 2))
+    calls = np.concatenate([within, fixed])
+    dataset = read(calls, positions=np.arange(1, len(calls) + 1) * 20)
+    assert has_note(dataset, "'sample_3' apart") and not has_note(dataset, "inbred")
+    assert not has_note(read(simulate(8, 1e6)), "outgroup")
+
+
+def test_a_saturated_alignment_is_noticed():
+    genotypes, _ = simulated_array()
+    for spacing, noted in ((1, True), (3, False)):
+        dataset = read(genotypes, positions=np.arange(1, len(genotypes) + 1) * spacing)
+        assert has_note(dataset, "Most bases vary") == noted
+
+
+def test_arrays_as_notebooks_hold_them():
+    genotypes, positions = simulated_array()
+    lost = np.random.default_rng(1).random(genotypes.shape) < 0.2
+    masked = read(np.ma.masked_array(genotypes, lost), positions=positions)
+    assert np.array_equal(masked.calls, read(np.where(lost, -1, genotypes), positions=positions).calls)
+    with pytest.raises(InputError, match="seems to count alleles"):
+        read(diploid_calls(5e5).sum(axis=2), positions=positions)
+    with pytest.raises(InputError, match="share a unit of length"):
+        read(genotypes, positions=positions / positions[-1])

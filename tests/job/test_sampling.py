@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -204,3 +205,16 @@ def test_the_traced_log_prior_does_not_follow_the_grid():
         series["log_prior"][:, 20:].sum() / series["recombinations"][:, 20:].sum() for series in runs
     )
     assert coarse == pytest.approx(fine, abs=0.5)  # for each event; the chances themselves differ by 2 log 3
+
+
+def test_ages_and_labels_may_be_mappings_and_are_resumed(vcf, run):
+    short_run(vcf, run, samples={"a": 0, "c": np.int64(500)}, populations={"a": "N", "c": 2})
+    draw = argsample.sample(output=run, resume=True, draws=6, threads=1)[5]
+    assert draw.nodes_time[:4].tolist() == [0, 0, 500, 500] and draw.num_populations == 2
+    with pytest.raises(InputError, match="an age of 0 or more"):
+        short_run(vcf, samples={"a": "N"})
+
+
+def test_a_posterior_in_memory_can_be_pickled(vcf):
+    posterior = short_run(vcf)
+    assert_same_draws(pickle.loads(pickle.dumps(posterior)), posterior)

@@ -1,4 +1,4 @@
-"""Genotype arrays. Calls are allele numbers and are phased; negative numbers and NaN are missing."""
+"""Genotype arrays. Calls are allele numbers and are phased; negative, NaN or masked ones are missing."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from argsample.data import MISSING
 from argsample.errors import InputError
-from argsample.inputs.calls import ABSENT, MAX_ALLELES, blocks, check_size
+from argsample.inputs.calls import ABSENT, MAX_ALLELES, blocks, check_size, spread_rows
 from argsample.inputs.records import Coverage, Records, Request
 from argsample.inputs.samples import plain_samples, select_samples
 
@@ -50,6 +50,11 @@ def read_array(source: ArrayLike, positions: ArrayLike | None, request: Request)
     )
 
 
+def _are_dosages(calls: np.ndarray) -> bool:
+    """A third allele is rare, unless there is a fourth too."""
+    return bool(len(calls) > 20 and np.nanmax(calls) == 2 and (calls == 2).any(axis=1).mean() > 0.2)
+
+
 def _as_arrays(source: ArrayLike, positions: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
     """The genotypes as [sites, individuals, ploidy], and a copy of the positions."""
     remedy = (
@@ -61,6 +66,13 @@ def _as_arrays(source: ArrayLike, positions: ArrayLike | None) -> tuple[np.ndarr
         raise InputError(f"{SOURCE} or its positions are not regular arrays. {remedy}") from error
     if genotypes.ndim not in (2, 3) or genotypes.dtype.kind not in "biuf" or 0 in genotypes.shape[1:]:
         raise InputError(f"The input has shape {genotypes.shape} and type {genotypes.dtype}. {remedy}")
+    if hasattr(source, "mask") and np.ma.isMaskedArray(source):  # numpy.ma is slow to import
+        genotypes = np.where(np.ma.getmaskarray(source), np.int8(MISSING), genotypes)
+    if genotypes.ndim == 2 and _are_dosages(spread_rows(genotypes, 2000)):
+        raise InputError(
+            f"{SOURCE} seems to count alleles (0, 1 or 2) in diploids, and is read as haplotypes. "
+            "Give phased calls as [sites, individuals, ploidy], or unphased ones as a VCF."
+        )
     if places.shape != genotypes.shape[:1]:
         raise InputError(f"{SOURCE} has {len(genotypes):,} sites (rows). Give `positions`, one for each.")
     wrong = ~np.isfinite(places) | (places < 0) | ~(np.diff(places, prepend=-1) > 0)
