@@ -37,11 +37,11 @@ class Grid:
         """The grid at given times, under a history of diploid sizes, for samples of a range of ages."""
         rates = Steps(sizes.edges, 0.5 / sizes.values)
         cumulative = rates.cumulative(cell_edges(times))
-        since = (cumulative[:-1] - rates.cumulative(np.array([[youngest], [oldest]]))).clip(0)
-        room = np.maximum(BULK_HAZARD - since[0], TAIL_HAZARD)
-        room = np.maximum(
-            room, np.where(cumulative[1:] > rates.cumulative(oldest), BULK_HAZARD / 2 - since[1], 0)
+        first, last = rates.cumulative(np.array([youngest, oldest]))
+        limit = np.where(
+            cumulative[1:] > last, max(first + BULK_HAZARD, last + BULK_HAZARD / 2), first + BULK_HAZARD
         )
+        room = (limit - cumulative[:-1]).clip(TAIL_HAZARD, BULK_HAZARD)
         return cls(np.asarray(times, dtype=float), np.minimum(np.diff(cumulative), room))
 
     @property

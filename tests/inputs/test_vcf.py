@@ -136,6 +136,8 @@ def test_merged_files_of_variants_alone_are_refused(write):
     text = simulate().as_vcf()
     with pytest.raises(InputError, match=r"almost no reference calls for 'tsk_0'.*missing-to-ref"):
         read(write("merged.vcf", text.replace("0|0", "./.")))
+    outgroup = [record(n, "0/1 0/0 ./." if n % 3 == 0 else "0/0 0/0 1/1") for n in range(1, 200)]
+    assert len(read(write("outgroup.vcf", vcf_text(outgroup, names="abc"))).positions) == 199
     rows = [record(n, "./." if n % 2 else "0/1") for n in range(1, 200)]
     assert len(read(write("alone.vcf", vcf_text(rows, names="a"))).positions) == 99
 

@@ -13,6 +13,7 @@ from argsample.inputs.wording import listing
 
 LEAST_CALLS = 50
 MISSING_SHARE = 0.2  # of a sample's genotypes, at least
+LONE_MISSING_SHARE = 0.7  # if it is one of few: an outgroup, too, has gaps and few reference calls
 REFERENCE_SHARE = 0.05  # of the others that are called, at most
 
 
@@ -24,8 +25,9 @@ def count_genotypes(raw: np.ndarray) -> np.ndarray:
 
 def check_called_jointly(source: str, names: Sequence[str], counts: np.ndarray) -> None:
     missing, reference, other = counts
-    merged = (other >= LEAST_CALLS) & (missing > MISSING_SHARE * counts.sum(axis=0))
-    if (merged := merged & (reference < REFERENCE_SHARE * other)).any():
+    shares = missing / np.maximum(counts.sum(axis=0), 1)
+    merged = (other >= LEAST_CALLS) & (reference < REFERENCE_SHARE * other) & (shares > MISSING_SHARE)
+    if 2 * merged.sum() > len(merged) or (shares[merged] > LONE_MISSING_SHARE).any():
         raise InputError(
             f"{source} has many missing calls and almost no reference calls for "
             f"{listing(compress(names, merged))}, as when files of variants alone are merged. Taken as "
