@@ -77,6 +77,6 @@ def _scratch_bytes(model: Model) -> float:
     """For one thread: a block's base nodes at each site and its candidates, or a draw."""
     share = min(2 * block_events(model) / max(model.expected_events, 1), 1)
     sites = model.evidence.sites
-    exposure = model.grid.pair_time * (model.recombination.total + model.evidence.mutation.total)
+    exposure = model.pair_time * (model.recombination.total + model.evidence.mutation.total)
     block = share * (12 * sites.calls.size + BYTES_PER_EXPOSURE * exposure)
     return max(block, BYTES_PER_DRAWN_EVENT * (model.expected_events + len(sites.positions)))

@@ -96,16 +96,16 @@ def _plan_contig(
     evidence, base_alleles = make_evidence(
         dataset, mutation_rate, options.error_rate or 0.0, options.ancestral_error or ANCESTRAL_ERROR
     )
-    prior = None
+    prior, pair_time = None, grid.pair_time(evidence.ages.min())
     if given is None:
-        prior = rates.rate_prior(dataset, mutation_rate.mean, grid)
+        prior = rates.rate_prior(dataset, mutation_rate.mean, pair_time)
         recombination, rate_note = prior.start()[0], f"learned, in {counted(len(prior.regions), 'window')}"
     else:
-        recombination = given * rates.gap_factors(dataset, given, grid)
+        recombination = given * rates.gap_factors(dataset, given, pair_time)
         rate_note = f"given, {given.mean:.3g} on average"
     scale = None
     if not options.no_local_scale and not evidence.ages.any():
-        scale = rates.scale_windows(recombination, evidence.mutation, grid)
+        scale = rates.scale_windows(recombination, evidence.mutation, pair_time)
     scale_note = "none" if scale is None else f"learned, in {len(scale.values):,} windows"
     target = Target(Model(grid, recombination, evidence, scale), _probes(dataset), history, prior)
     notes = (*dataset.notes, *notes, f"Recombination rate: {rate_note}.", f"Local time scale: {scale_note}.")

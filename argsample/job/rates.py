@@ -13,7 +13,6 @@ from argsample.data.steps import merged_edges
 from argsample.inputs import read_mutation_map, read_recombination_map
 from argsample.job.options import Options
 from argsample.mcmc.hotspots import RatePrior
-from argsample.model.grid import Grid
 from argsample.model.model import Evidence
 
 NO_RECOMBINATION = 1e-9  # of the mutation rate: a rate of zero, in a form that the kernels can divide by
@@ -56,29 +55,29 @@ def typical_ratio(recombinations: Sequence[Steps | None], mutations: Sequence[St
     return float(np.exp(total / bases))
 
 
-def gap_factors(dataset: Dataset, recombination: Steps, grid: Grid) -> Steps:
+def gap_factors(dataset: Dataset, recombination: Steps, pair_time: float) -> Steps:
     """1, but for gaps so long that the trees inside them would cost more than the data."""
     edges = dataset.visibility.edges
-    amounts = 2 * grid.pair_time * np.diff(recombination.cumulative(edges)) * (dataset.visibility.values == 0)
+    amounts = 2 * pair_time * np.diff(recombination.cumulative(edges)) * (dataset.visibility.values == 0)
     factors = LONGEST_GAP / np.maximum(amounts, LONGEST_GAP)
     changes = np.append(True, np.diff(factors) != 0)
     return Steps(np.append(edges[:-1][changes], edges[-1]), factors[changes])
 
 
-def rate_prior(dataset: Dataset, mutation_rate: float, grid: Grid) -> RatePrior:
+def rate_prior(dataset: Dataset, mutation_rate: float, pair_time: float) -> RatePrior:
     """Even windows, but each long gap is one."""
-    factors = gap_factors(dataset, Steps.constant(mutation_rate, dataset.start, dataset.end), grid)
-    length = max(RATE_WINDOW / (2 * grid.pair_time * mutation_rate), 1)
+    factors = gap_factors(dataset, Steps.constant(mutation_rate, dataset.start, dataset.end), pair_time)
+    length = max(RATE_WINDOW / (2 * pair_time * mutation_rate), 1)
     counts = np.where(factors.values == 1, np.maximum(np.round(np.diff(factors.edges) / length), 1), 1)
     edges = np.interp(np.arange(counts.sum() + 1), np.append(0, np.cumsum(counts)), factors.edges)
     return RatePrior(Steps(edges, factors.at(edges[:-1])), mutation_rate)
 
 
-def scale_windows(recombination: Steps, mutation: Steps, grid: Grid) -> Steps | None:
+def scale_windows(recombination: Steps, mutation: Steps, pair_time: float) -> Steps | None:
     """Each has room for several mutations and several recombinations. None if there would be too few."""
     edges = merged_edges(recombination.edges, mutation.edges)
     scarcer = np.minimum(np.diff(recombination.cumulative(edges)), np.diff(mutation.cumulative(edges)))
-    windows = np.append(0.0, np.cumsum(scarcer)) * 2 * grid.pair_time / SCALE_WINDOW
+    windows = np.append(0.0, np.cumsum(scarcer)) * 2 * pair_time / SCALE_WINDOW
     edges = merged_edges(edges[[0, -1]], np.round(np.interp(np.arange(1, int(windows[-1])), windows, edges)))
     return Steps(edges, np.ones(len(edges) - 1)) if len(edges) > FEWEST_SCALE_WINDOWS else None
 

@@ -39,7 +39,7 @@ cdef list read_setting(Setting* setting, model):
     setting.exposure = doubles(held, rates.exposure)
     setting.window = <const int*> hold(held, rates.windows, np.int32)
     setting.uncalled = <const float*> hold(held, model.evidence.uncalled, np.float32)
-    setting.typical_length = 2 * grid.pair_time
+    setting.typical_length = 2 * model.pair_time
     setting.sites = len(sites.positions)
     setting.site_position = doubles(held, sites.positions)
     setting.site_rate = doubles(held, rates.sites)

@@ -23,7 +23,7 @@ WARMING_ROUNDS = 6  # at the end, which bring back the events that cooling remov
 def tempered(model: Model, cooling: float = COOLING, leniency: float = LENIENCY) -> Model:
     """Recombination is dear and repeat mutation cheap, so that a conflict with an early guess waits for a
     sweep to mend the guess, where it would otherwise be fixed in place by two needless events."""
-    least = leniency / (2 * model.grid.pair_time)
+    least = leniency / (2 * model.pair_time)
     return replace(model, recombination=model.recombination * cooling, least_site_rate=least)
 
 

@@ -37,7 +37,7 @@ def first_phase(model: Model, rng: np.random.Generator) -> np.ndarray:
     prior[:, np.arange(len(firsts)), copiers] = 0
     prior /= prior.sum(axis=2, keepdims=True)
     distances = np.diff(model.recombination.cumulative(sites.positions), prepend=0)
-    jumps = -np.expm1(-2 * model.grid.pair_time * distances / (haplotypes - 2))
+    jumps = -np.expm1(-2 * model.pair_time * distances / (haplotypes - 2))
     bounds = phasing.sites.searchsorted(np.arange(len(jumps) + 1)).tolist()
     copying, seen = prior.copy(), np.zeros(len(turned), bool)
     for site, jump in enumerate(np.maximum(jumps, 1e-9).tolist()):

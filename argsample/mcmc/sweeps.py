@@ -26,7 +26,7 @@ CROWD = 30  # lineages, above which the floor falls
 def intensity(model: Model, level: int = 0) -> tuple[float, float]:
     """Among many lineages a thread is short and seldom recombines, and each candidate costs them all."""
     thinning = min(CROWD / max(model.lineages[level], 1), 1) ** 0.75
-    return CANDIDATE_FLOOR * thinning * model.grid.pair_time, CANDIDATE_FACTOR
+    return CANDIDATE_FLOOR * thinning * model.pair_time, CANDIDATE_FACTOR
 
 
 def sweep_rates(model: Model, thrift: float = THRIFT) -> np.ndarray:

@@ -67,10 +67,11 @@ class Grid:
         """The diploid size in each cell beneath the top."""
         return Steps(self.edges, np.diff(self.edges) / (2 * self.hazards))
 
-    @cached_property
-    def pair_time(self) -> float:
-        """The mean coalescence time of two present-day samples."""
-        return float(np.diff(self.times) @ np.exp(-np.append(0.0, np.cumsum(self.hazards))))
+    def pair_time(self, age: float) -> float:
+        """The mean coalescence time of two samples of about that age, counted from then."""
+        level = self.times.searchsorted(age, "right") - 1
+        survival = np.exp(-np.append(0.0, np.cumsum(self.hazards[level:])))
+        return float(np.diff(np.append(age, self.times[level + 1 :])) @ survival)
 
     def expected_lineages(self, bottoms: np.ndarray) -> np.ndarray:
         """The nodes at each level, were coalescence deterministic, for samples above the given levels."""

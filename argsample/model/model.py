@@ -84,6 +84,11 @@ class Model:
         """Roughly the expected number of nodes at each level."""
         return self.grid.expected_lineages(self.bottoms)
 
+    @cached_property
+    def pair_time(self) -> float:
+        """Of the youngest samples: the scale of all branch lengths."""
+        return self.grid.pair_time(self.evidence.ages.min())
+
     @property
     def tree_length(self) -> float:
         """Roughly the expected length of a tree, in generations."""

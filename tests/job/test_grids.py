@@ -28,6 +28,7 @@ def test_cells_are_narrow_and_keep_the_size_wherever_samples_enter(ages):
     grid = choose_grid(Options(None), Steps.constant(150), ages, None)
     assert np.diff(grid.edges)[grid.sizes.index(ages + 1)].max() < 0.4 * 300
     assert grid.sizes.at(np.append(ages + 1, ages.max() + 900)) == pytest.approx(150)
+    assert grid.pair_time(ages.min()) == pytest.approx(300, rel=0.05)
 
 
 def serial(seed):
