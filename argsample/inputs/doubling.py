@@ -40,22 +40,24 @@ def settle_doubled_haplotypes(contigs: Sequence[Records]) -> None:
     nearest = np.sum([_nearest_distances(records) for records in contigs], axis=0)
     if np.median((2 * observed - nearest)[judged]) > 0:
         return
-    for records in contigs:
-        if (chosen := sure & (records.samples.ploidy > 1)).any():
-            who = f"{listing(compress(samples.names, chosen))}, with almost no heterozygous calls"
-            collapse(records, chosen, who)
+    notes = []
     if mostly and (doubled & ~sure).any():
-        contigs[0].notes.append(
+        notes.append(
             f"{doubled.sum()} of {diploids} individuals have almost no heterozygous calls and look "
             "like inbred lines. Their identical copies suggest a tiny recent population; "
             "--collapse-inbred makes each line one haplotype."
         )
     elif (doubtful := suspect & ~sure).any():
-        contigs[0].notes.append(
+        notes.append(
             f"There are almost no heterozygous calls in {listing(compress(samples.names, doubtful))}. "
             "If they are pseudo-haploid, or have one copy of this contig, write their calls as haploid "
             "(1, not 1/1): identical copies suggest a tiny recent population."
         )
+    for records in contigs:
+        records.notes += notes
+        if (chosen := sure & (records.samples.ploidy > 1)).any():
+            who = f"{listing(compress(samples.names, chosen))}, with almost no heterozygous calls"
+            collapse(records, chosen, who)
 
 
 def _nearest_distances(records: Records) -> np.ndarray:

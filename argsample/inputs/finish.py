@@ -23,8 +23,8 @@ def finish(records: Records, region: Region | None, masks: Masks, variant_fracti
     if records.samples.num_haplotypes < 2:
         raise UnusableContig(f"{records.place} has one haplotype. A genealogy needs at least two.")
     check_not_crowded(records)
-    if variant_fraction is None and masks.include is None and not masks.exclude:
-        check_not_targeted(records)
+    if variant_fraction is None:
+        check_not_targeted(records, masks)
     start, end, flanks = choose_span(records, region)
     visibility, missingness = apply_callability(records, masks, start, end, flanks)
     tally = {"used": len(records.positions)} | dict(+records.tally)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from argsample.errors import InputError
+from argsample.inputs import intervals
+from argsample.inputs.masks import Masks
 from argsample.inputs.records import Records
 
 LEAST_SITES = 200
@@ -17,17 +19,26 @@ SHORTEST_SPACING = 10  # bases: closer variants often arise together
 FEW_RECORDS, MANY_CONTIGS = 8, 20
 
 
-def check_not_targeted(records: Records) -> None:
-    """For a contig without a mask."""
+def check_not_targeted(records: Records, masks: Masks) -> None:
+    """Spacings count only the bases that the masks leave."""
     if records.whole or records.coverage.exhaustive or len(records.positions) < LEAST_SITES:
         return
-    spacings = np.sort(np.diff(records.coverage.left))
+    own = masks.of_haplotypes(records.contig, records.samples)
+    masked, places = (
+        intervals.union(masks.uncallable(records.contig), intervals.in_all_but_one(own)),
+        records.coverage.left,
+    )
+    ruler = intervals.zero_inside(masked, places[0], places[-1] + 1)
+    spacings = np.sort(np.diff(ruler.cumulative(places[ruler.at(places) > 0])))
+    if len(spacings) < LEAST_SITES:
+        return
     short, long = spacings[(np.array(SPACINGS) * len(spacings)).astype(int)]
     if long > MOST_CONTRAST * max(short, SHORTEST_SPACING):
         raise InputError(
             f"{records.place} has its variants in tight clusters far apart, as from exome capture or RAD "
             "sequencing. With the bases between them taken as invariant, ages would be far too young. Give "
-            "the sequenced stretches with --include, or use an all-sites VCF."
+            "the sequenced stretches with --include, or use an all-sites VCF. If those bases "
+            "are accounted for, give --variant-fraction 1."
         )
 
 
@@ -39,5 +50,5 @@ def check_not_fragments(contigs: Sequence[Records]) -> None:
         raise InputError(
             f"{contigs[0].source} has most of its variants on {len(few):,} contigs with under {FEW_RECORDS} "
             "records each. Their invariant ends and the contigs without variants are unknown, so ages would "
-            "be far too old. Use an all-sites VCF or a gVCF, or keep only the longer contigs."
+            "be far too old. Use an all-sites VCF or a gVCF, keep only the longer contigs, or give --region."
         )

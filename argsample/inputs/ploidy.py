@@ -9,7 +9,7 @@ import numpy as np
 
 from argsample.data import MISSING, Samples
 from argsample.errors import InputError
-from argsample.inputs.calls import blocks, spread_rows
+from argsample.inputs.calls import allele_counts, blocks, spread_rows
 from argsample.inputs.records import UNPHASED, Records
 from argsample.inputs.statistics import heterozygosity
 from argsample.inputs.wording import listing
@@ -52,10 +52,9 @@ def phase_sets(records: Records) -> np.ndarray | None:
 
 def _phased_only_locally(records: Records, labels: np.ndarray) -> np.ndarray:
     """The diploids whose `|` calls lie amid many unphased ones: reads phased them, and their PS was lost."""
-    heterozygous, labels = (
-        _heterozygous(_copies(some_sites(records), records.samples)),
-        _spread(labels, records),
-    )
+    calls, labels = some_sites(records), _spread(labels, records)
+    shared = (allele_counts(calls) > 1).sum(axis=1) > 1  # no population can phase a singleton
+    heterozygous = _heterozygous(_copies(calls, records.samples)) & shared[:, None]
     unphased, phased = ((heterozygous & (labels == label)).sum(axis=0) for label in (UNPHASED, 0))
     local = (
         (unphased >= LEAST_UNPHASED) & (2 * unphased > phased) & (phased > 0) & (records.samples.ploidy == 2)
@@ -63,7 +62,7 @@ def _phased_only_locally(records: Records, labels: np.ndarray) -> np.ndarray:
     if local.any():
         names = listing(compress(records.samples.names, local))
         records.notes.append(
-            f"Over a third of the heterozygous calls of {names} are unphased, "
+            f"Over a third of the shared heterozygous calls of {names} are unphased, "
             "so their `|` calls without PS are taken as unphased too."
         )
     return local

@@ -15,9 +15,7 @@ HEADINGS = {
     "age": {"age", "ages", "time", "generations", "agegenerations", "ageingenerations", "agegen"},
 }
 # Words in other headings under which ages may stand, in whatever unit
-MAY_BE_AGES = re.compile(
-    r"\b(ages?|time|date|years?|yrs?|(cal|y)?bp|ky?a|gens?|generations)\b", re.IGNORECASE
-)
+MAY_BE_AGES = re.compile(r"\b(ages?|time|date|years?|yrs?|ky?a|gens|generations)\b|^(cal ?|y ?)?bp$")
 
 
 @dataclass
@@ -26,7 +24,7 @@ class SampleTable:
     names: list[str] = field(default_factory=list)
     populations: dict[str, str] = field(default_factory=dict)
     ages: dict[str, float] = field(default_factory=dict)
-    heads_ages: bool = False  # whether a header names a column of ages, read or not
+    has_unread_ages: bool = False
     notes: list[str] = field(default_factory=list)
 
 
@@ -38,7 +36,7 @@ def read_sample_table(path: FilePath, known: Collection[str], with_ages: bool) -
         for row in read_rows(path)
     ]
     columns, rows = _split_header(rows, known, with_ages)
-    table.heads_ages = "age" in columns
+    table.has_unread_ages = not with_ages and "age" in columns and _varies(rows, columns["age"])
     if not columns:
         columns, rows = _guess_columns(rows, known, with_ages, table.notes)
     for row in rows:
@@ -61,22 +59,35 @@ def _split_header(
 ) -> tuple[dict[str, int], list[Row]]:
     """The columns that a header names, if one comes before the first sample, and the rows of data."""
     columns: dict[str, int] = {}
-    start = 0
+    start, has_columns = 0, any(len(row.fields) > 1 and row.fields[0] in known for row in rows)
+    has_columns |= bool(rows) and len(rows[-1].fields) > 1
     for index, row in enumerate(rows):
         if not row.commented and any(cell in known for cell in row.fields):
             break
         words = ["".join(filter(str.isalpha, cell.lower())) for cell in row.fields]
         found = {key: words.index(word) for key in HEADINGS for word in words[::-1] if word in HEADINGS[key]}
-        fits = len(row.fields) >= len(rows[-1].fields) and (len(rows[-1].fields) > 1 or len(words) == 1)
+        fits = len(row.fields) >= len(rows[-1].fields) and (has_columns or len(words) == 1)
         if fits and ("name" in found or (found and 0 not in found.values())):
             columns, start = {"name": 0} | found, index + 1
-            for cell in row.fields if with_ages and "age" not in found else ():
-                if MAY_BE_AGES.search(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", cell))):
-                    raise row.error(
-                        f"the column '{cell}' may hold ages. If so, head it 'age', and divide any years by "
-                        "the generation time. Otherwise rename it."
-                    )
-    return columns, [row for row in rows[start:] if not row.commented]
+    data = [row for row in rows[start:] if not row.commented]
+    if columns and "age" not in columns and with_ages:
+        _check_no_other_ages(rows[start - 1], data)
+    return columns, data
+
+
+def _check_no_other_ages(header: Row, rows: list[Row]) -> None:
+    for column, heading in enumerate(header.fields):
+        words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", heading)).lower()
+        if MAY_BE_AGES.search(words) and _varies(rows, column):
+            raise header.error(
+                f"the column '{heading}' may hold ages. If so, head it 'age', and divide any years by "
+                "the generation time. Otherwise rename it."
+            )
+
+
+def _varies(rows: list[Row], column: int) -> bool:
+    """Whether it holds different numbers. A cell without one counts as 0, as for a modern sample."""
+    return len({as_number("".join(row.fields[column : column + 1])) or 0 for row in rows}) > 1
 
 
 def _guess_columns(

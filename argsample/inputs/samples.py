@@ -95,7 +95,7 @@ def _labels(
     else:
         table = read_sample_table(given, known, with_ages=False)
         source, labels = table.source, table.populations
-        if table.heads_ages and not have_ages:
+        if table.has_unread_ages and not have_ages:
             raise InputError(
                 f"{source} has a column of ages, which --populations does not read. If they are those of "
                 "ancient samples, give the file as --samples. Otherwise rename the column."

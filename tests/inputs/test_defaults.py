@@ -196,6 +196,8 @@ def test_targeted_sequence_needs_its_mask(write):
     positions = loci * 1e6 + within + 1
     with pytest.raises(InputError, match="exome capture or RAD"):
         read(genotypes, positions=positions)
+    with pytest.raises(InputError, match="exome capture or RAD"):
+        read(genotypes, positions=positions, exclude=write("blacklist.bed", "1 5 9\n"))
     bed = write("loci.bed", "".join(f"1 {start} {start + 3000}\n" for start in range(0, 10**9, 10**6)))
     assert diversity(read(genotypes, positions=positions, include=bed)) == pytest.approx(5e-4, rel=0.3)
 

@@ -39,6 +39,14 @@ def test_plain_lists_and_argweaver_ages(source, write):
     assert dataset.samples.ages.tolist() == [0, 1500] and has_note(dataset, "taken as ages")
 
 
+def test_other_columns_are_no_ages(source, write):
+    table = write("samples", "name date read_length_bp year\na 2019-03-01 100 2019\nb 2019-04-01 150 2019\n")
+    assert not read(source, samples=table).samples.ages.any()
+    assert (
+        read(source, populations=write("panel", "name pop age\na N 0\nb S 0\n")).samples.populations[1] == "S"
+    )
+
+
 def test_populations_ignore_other_samples(source, write):
     panel = write("panel", "sample\tpop\tsuper_pop\t\nz\tYRI\tAFR\na\tGBR\tEUR\nb\t2\tEUR\n")
     for populations in (panel, {"a": "GBR", "b": 2, "z": "YRI"}):
@@ -95,10 +103,14 @@ def test_ancestral_alleles(source, write):
         ("samples", "\n", "names no sample"),
         ("samples", "a N -5\n", "line 1: 'a' needs one age"),
         ("samples", "a;N;1.500\n", "thousands"),
-        ("samples", "name\tAge (years BP)\na\t45000\n", "line 1: the column 'Age .years BP.' may hold ages"),
-        ("samples", "name pop sample_age\na N 1800\n", "'sample_age' may hold ages"),
-        ("samples", "ID,Village,DateMeanInBP\na,N,4000\n", "'DateMeanInBP' may hold ages"),
-        ("populations", "name pop age\na N 1800\n", "give the file as --samples"),
+        (
+            "samples",
+            "name\tAge (years BP)\na\t45000\nb\t\n",
+            "line 1: the column 'Age .years BP.' may hold ages",
+        ),
+        ("samples", "name pop sample_age\na N 1800\nb N 0\n", "'sample_age' may hold ages"),
+        ("samples", "ID,Village,DateMeanInBP\na,N,4000\nb,N,0\n", "'DateMeanInBP' may hold ages"),
+        ("populations", "name pop age\na N 1800\nb N 0\n", "give the file as --samples"),
         ("exclude", "1\t1 200\t1 500\n", "the start is '1 200'"),
         ("exclude", "chr1 1,200 1,500\n", "line 1: "),
         ("exclude", "1\t1,200\t1,500\n1\t5\t9\n", "line 1: the start is '1,200'"),

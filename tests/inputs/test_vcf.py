@@ -136,6 +136,11 @@ def test_merged_files_of_variants_alone_are_refused(write):
     text = simulate().as_vcf()
     with pytest.raises(InputError, match=r"almost no reference calls for 'tsk_0'.*missing-to-ref"):
         read(write("merged.vcf", text.replace("0|0", "./.")))
+    distant = [record(n, "./. 1/1 1/1" if n % 50 else "0/0 0/1 1/1") for n in range(1, 2000)]
+    assert len(read(write("distant.vcf", vcf_text(distant, names="abc"))).positions) == 39
+    haploids = [record(n, "1 ." if n % 2 else ". 1") for n in range(1, 200)]
+    with pytest.raises(InputError, match="almost no reference calls"):
+        read(write("haploids.vcf", vcf_text(haploids)))
     outgroup = [record(n, "0/1 0/0 ./." if n % 3 == 0 else "0/0 0/0 1/1") for n in range(1, 200)]
     assert len(read(write("outgroup.vcf", vcf_text(outgroup, names="abc"))).positions) == 199
     rows = [record(n, "./." if n % 2 else "0/1") for n in range(1, 200)]

@@ -52,7 +52,8 @@ def read_array(source: ArrayLike, positions: ArrayLike | None, request: Request)
 
 def _are_dosages(calls: np.ndarray) -> bool:
     """A third allele is rare, unless there is a fourth too."""
-    return bool(len(calls) > 20 and np.nanmax(calls) == 2 and (calls == 2).any(axis=1).mean() > 0.2)
+    all_three = np.logical_and.reduce([(calls == allele).any(axis=1) for allele in range(3)])
+    return bool(len(calls) > 20 and not (calls > 2).any() and all_three.mean() > 0.15)
 
 
 def _as_arrays(source: ArrayLike, positions: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:

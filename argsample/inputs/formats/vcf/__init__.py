@@ -48,7 +48,7 @@ def _read_contigs(path: FilePath, request: Request) -> list[Records]:
     lengths, num_samples = stream.contig_lengths(reader), len(selection.samples.names)
     is_freebayes = "\n##source=freebayes" in reader.raw_header.lower()
     contigs: dict[str, Records] = {}
-    size, genotypes = _Size(path, reader, request), np.zeros((3, num_samples), int)
+    size, genotypes = _Size(path, reader, request), np.zeros((4, num_samples), int)
     for contig, records in groupby(stream.stream_records(path, reader, request), attrgetter("CHROM")):
         if contig_key(contig) in contigs:
             raise InputError(f"{path}: the records of contig {contig} are not together. Run bcftools sort.")

@@ -21,11 +21,13 @@ def settle_all_sites(records: Records, reference_bases: int, num_snps: int) -> N
     records.notes.append("The file has records for invariant bases, so a base with no record is uncallable.")
     sites = records.positions[:: len(records.positions) // MOST_SITES + 1]
     at, before, after = (_calls_at(records, sites + step) for step in (0, -1, 1))
-    if len(sites) and (share := (before + after) / (2 * max(at, 1))) < CALLED_BESIDE - len(sites) ** -0.5:
+    if (haplotypes := records.samples.num_haplotypes) > 2:  # a SNP has a called carrier, by necessity
+        at = round((at - 2 * len(sites)) * haplotypes / (haplotypes - 2))
+    if at > 0 and (share := (before + after) / (2 * at)) < CALLED_BESIDE - len(sites) ** -0.5:
         raise InputError(
             f"{records.place}: the bases beside SNPs have only {share:.0%} as many calls as the SNPs, so a "
             "filter may have hit invariant records and spared variants. Ages could be far too old. Filter "
-            "both alike, by depth and not by QUAL or GQ; or give the variants alone, with --include for the "
+            "by depth and not by QUAL or GQ. If you did, give the variants alone, with --include for the "
             "callable bases."
         )
 

@@ -11,23 +11,24 @@ from argsample.data import MISSING
 from argsample.errors import InputError
 from argsample.inputs.wording import listing
 
-LEAST_CALLS = 50
+LEAST_CALLS = 30
 MISSING_SHARE = 0.2  # of a sample's genotypes, at least
-LONE_MISSING_SHARE = 0.7  # if it is one of few: an outgroup, too, has gaps and few reference calls
-REFERENCE_SHARE = 0.05  # of the others that are called, at most
+REFERENCE_SHARE = 0.1  # over its heterozygous ones, at most. Among two outbred diploids it is about 0.5
 
 
 def count_genotypes(raw: np.ndarray) -> np.ndarray:
-    """[3, samples]: the missing, the reference and the other genotypes of [records, samples, slots]."""
-    highest = np.maximum.reduce(list(np.moveaxis(raw, 2, 0)))
-    return np.array([kind.sum(axis=0) for kind in (highest <= MISSING, highest == 0, highest > 0)])
+    """[4, samples]: the missing, reference, heterozygous and all genotypes of [records, samples, slots]."""
+    slots = list(np.moveaxis(raw, 2, 0))
+    highest, has_reference = np.maximum.reduce(slots), np.logical_or.reduce([slot == 0 for slot in slots])
+    kinds = highest <= MISSING, highest == 0, has_reference & (highest > 0)
+    return np.array([*(kind.sum(axis=0) for kind in kinds), np.full(raw.shape[1], len(raw))])
 
 
 def check_called_jointly(source: str, names: Sequence[str], counts: np.ndarray) -> None:
-    missing, reference, other = counts
-    shares = missing / np.maximum(counts.sum(axis=0), 1)
-    merged = (other >= LEAST_CALLS) & (reference < REFERENCE_SHARE * other) & (shares > MISSING_SHARE)
-    if 2 * merged.sum() > len(merged) or (shares[merged] > LONE_MISSING_SHARE).any():
+    missing, reference, heterozygous, total = counts
+    telling = heterozygous if reference.any() else total - missing  # the latter serves haploids too
+    merged = (telling >= LEAST_CALLS) & (reference < REFERENCE_SHARE * telling)
+    if (merged := merged & (missing > MISSING_SHARE * total)).any():
         raise InputError(
             f"{source} has many missing calls and almost no reference calls for "
             f"{listing(compress(names, merged))}, as when files of variants alone are merged. Taken as "
