@@ -12,6 +12,8 @@
 #define LONGEST_DECAY 25.0f
 /* A normalised mass under this is zero, which lets the loops skip most columns of a large tree. */
 #define NEGLIGIBLE 1e-25f
+/* Events divide by the prior. Only a tree at odds with its samples' ages takes it this low. */
+#define LEAST_PRIOR 1e-28f
 
 #define MASS(t, c) ROW((t)->mass + (ptrdiff_t)(c) * LANES)
 #define WEIGHT(t, c) ROW((t)->weight + (ptrdiff_t)(c) * LANES)
@@ -49,7 +51,7 @@ INLINE void prior_of(const Table *t, const row m, const row b, row prior)
         join[p] = join_numerator(T, m[p], b[p]) * inverse;
     }
     product_beneath(prior);
-    EACH(p) prior[p] *= join[p];
+    EACH(p) prior[p] = larger(prior[p] * join[p], all(LEAST_PRIOR));
 }
 
 INLINE void set_counts(Table *t, const row m, const row b)

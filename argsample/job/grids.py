@@ -15,8 +15,8 @@ ASSUMED_RATIO = 0.1  # of recombination to mutation, where it is learned: most b
 OLDEST_HAZARD = 10.0  # a pair's cumulative hazard at the top level
 KNEE_HAZARD = 0.07  # over the square root of the sample size: where even spacing turns geometric
 ANCIENT_KNEE_HAZARD = 0.15  # the same, at most, above an older sample
+ABRUPT = 2  # a factor on the width of cells
 FURTHEST_BEND = 0.45  # of a slab
-EMPTY_LEVELS = 2  # beneath the youngest sample, if it is ancient: they put a cell's edge at its age
 
 
 def choose_grid(options: Options, sizes: Steps, ages: np.ndarray, ratio: float | None) -> Grid:
@@ -35,26 +35,38 @@ def choose_grid(options: Options, sizes: Steps, ages: np.ndarray, ratio: float |
             f"A sample is {ages.max():,.0f} generations old, and the grid ends at {times[-1]:,.0f}. "
             "Give an older --oldest-time or --times."
         )
-    return Grid.under(sizes, times, ages.min(), ages.max())
+    return Grid.under(sizes, times, ages)
 
 
 def _times(sizes: Steps, ages: np.ndarray, oldest: float, levels: int, may_add: bool) -> np.ndarray:
     """Even and then geometric from the youngest sample, and anew from older ones where cells are wide."""
-    knee = _time_after(sizes, ages.min(), KNEE_HAZARD / np.sqrt(len(ages))) - ages.min()
-    youngest = ages.min() if ages.min() > knee and levels > 2 * EMPTY_LEVELS else 0.0
-    starts = np.array(sorted({youngest, *ages.tolist()}))
-    knees = np.minimum(starts - youngest + knee, np.maximum(2 * ANCIENT_KNEE_HAZARD * sizes.at(starts), knee))
-    reach = np.append(0, np.cumsum(np.log1p(np.diff(starts, append=oldest) / knees)))  # in log time
+    starts = np.array(sorted(set(ages.tolist())))
+    knee = _time_after(sizes, starts[0], KNEE_HAZARD / np.sqrt(len(ages))) - starts[0]
+    starts = np.append(0, starts) if 0 < starts[0] < knee else starts
+    knees = np.minimum(
+        starts - starts[0] + knee, np.maximum(2 * ANCIENT_KNEE_HAZARD * sizes.at(starts), knee)
+    )
+    spans = np.diff(starts, append=oldest)
+    reach = np.append(0, np.cumsum(np.log1p(spans / knees)))  # in log time
     if may_add:
-        more = reach[-1] / np.log1p((oldest - starts[-1]) / knee)
-        levels = min(4 * round(levels * more / 4), MAX_LEVELS)
-    levels -= EMPTY_LEVELS * bool(youngest)
-    # The first cell starts with the samples, so its level lies half a step up.
-    steps = reach[-1] * ((np.arange(levels) + 0.5) / (levels - 0.5))
+        levels = min(4 * round(levels * reach[-1] / np.log1p(spans[-1] / knee) / 4), MAX_LEVELS)
+    # Where cells narrow abruptly, a level must lie just beneath the age, to put a cell's edge there.
+    narrowing = np.append(np.inf if starts[0] else 0, (spans + knees)[:-1] / knees[1:])
+    abrupt = np.sort(np.argsort(-narrowing, kind="stable")[: min((narrowing > ABRUPT).sum(), levels // 6)])
+    steps = _steps(reach[sorted({0, *abrupt.tolist(), len(starts)})], levels - len(abrupt))
     piece = reach[1:-1].searchsorted(steps, "right")
-    times = starts[piece] + knees[piece] * np.expm1(steps - reach[piece])
-    beneath = youngest - min(times[0] - youngest, youngest / 4) * np.array([3, 1]) if youngest else []
-    return np.concatenate([[0], beneath, times])
+    times = np.append(0, starts[piece] + knees[piece] * np.expm1(steps - reach[piece]))
+    above, edges = times.searchsorted(starts[abrupt]), starts[abrupt]
+    return np.insert(times, above, edges - np.minimum(times[above] - edges, (edges - times[above - 1]) / 2))
+
+
+def _steps(bounds: np.ndarray, count: int) -> np.ndarray:
+    """Evenly spaced between each two bounds, and half a step from them. The last is at the last bound."""
+    shares = (bounds - bounds[0]) / (bounds[-1] - bounds[0])
+    counts = 1 + np.diff(np.round(shares * (count - len(bounds) + 1))).astype(int)
+    widths = counts - 0.5 * (np.arange(len(counts)) == len(counts) - 1)
+    pieces = zip(bounds[:-1], np.diff(bounds), counts, widths, strict=True)
+    return np.concatenate([low + span * ((np.arange(n) + 0.5) / width) for low, span, n, width in pieces])
 
 
 def _levels(ratio: float) -> int:

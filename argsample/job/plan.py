@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 
 from argsample.data import Dataset, Steps, by_history
-from argsample.inputs import diversity, read_datasets, read_demography
+from argsample.inputs import read_datasets, read_demography
 from argsample.inputs.wording import counted
 from argsample.job import rates
 from argsample.job.evidence import make_evidence
 from argsample.job.grids import choose_grid
 from argsample.job.options import Options
+from argsample.job.sizes import size_from_diversity
 from argsample.mcmc.history import HistoryPrior
 from argsample.mcmc.target import Target
 from argsample.model.grid import Grid
@@ -55,27 +56,28 @@ def _plan_group(options: Options, datasets: list[Dataset]) -> list[Contig]:
     """Contigs that have one history."""
     mutation_rates = [rates.given_mutation(options, dataset) for dataset in datasets]
     ages = max((d.samples.ages[d.samples.owner] for d in datasets), key=len)
+    size = size_from_diversity(datasets, mutation_rates, ages)
     if options.demography is not None:
         sizes, history_note = read_demography(options.demography), "given"
     elif options.population_size is not None:
         sizes = Steps.constant(options.population_size)
         history_note = f"given, {options.population_size:,.0f}"
     else:
-        differences = sum(diversity(d) * d.visibility.total for d in datasets)
-        exposure = sum((d.visibility * rate).total for d, rate in zip(datasets, mutation_rates, strict=True))
-        path = max(differences, 0.5) / exposure  # the generations that part two haplotypes
-        apart = 2 * np.sort(ages) @ np.linspace(-1, 1, len(ages)) / len(ages)  # of them, by their ages alone
-        sizes = Steps.constant(max(path - apart, path / 10) / 4)
+        sizes = Steps.constant(size)
         history_note = f"learned, starting from {sizes.values[0]:,.0f} (diversity)"
     recombinations = list(map(partial(rates.given_recombination, options), datasets, mutation_rates))
     grid = choose_grid(options, sizes, ages, rates.typical_ratio(recombinations, mutation_rates))
     history = None
     if options.demography is None and options.population_size is None:
         history = HistoryPrior(grid, int(grid.times.searchsorted(ages.max(), "right")) if ages.any() else 0)
-    notes = (
+    notes: tuple[str, ...] = (
         f"Population size: {history_note}.",
         f"Time grid: {grid.top} levels, from {grid.times[1]:,.1f} to {grid.times[-1]:,.0f} generations.",
     )
+    if (grid.sizes.at(ages) > 2 * sizes.at(ages)).any() and ages.any():
+        notes += (
+            "The samples span more coalescence times than the grid can follow. Some will meet too late.",
+        )
     contigs = [
         _plan_contig(options, *own, grid, history, notes)
         for own in zip(datasets, mutation_rates, recombinations, strict=True)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from argsample.data import Steps
 
 MAX_LEVELS = 64
 # Once a pair has had this much hazard, each further cell gives it at most TAIL_HAZARD. The prior's tail
 # (6e-6 of its mass) then stays inside single precision, however far the grid reaches. The count starts
-# at the youngest sample, and at the oldest at least half of it is left.
+# at the youngest sample. Each older one is granted half as much, up to twice in all, and so is the oldest.
 BULK_HAZARD = 12.0
 TAIL_HAZARD = 0.25
 
@@ -33,14 +34,14 @@ class Grid:
     hazards: np.ndarray  # [top - 1] the integral of 1 / 2N(t) over the cells of levels 1 to top - 1
 
     @classmethod
-    def under(cls, sizes: Steps, times: np.ndarray, youngest: float = 0, oldest: float = 0) -> Grid:
-        """The grid at given times, under a history of diploid sizes, for samples of a range of ages."""
+    def under(cls, sizes: Steps, times: np.ndarray, ages: ArrayLike = 0) -> Grid:
+        """The grid at given times, under a history of diploid sizes, for samples of some ages."""
         rates = Steps(sizes.edges, 0.5 / sizes.values)
         cumulative = rates.cumulative(cell_edges(times))
-        first, last = rates.cumulative(np.array([youngest, oldest]))
-        limit = np.where(
-            cumulative[1:] > last, max(first + BULK_HAZARD, last + BULK_HAZARD / 2), first + BULK_HAZARD
-        )
+        entries = np.sort(rates.cumulative(np.atleast_1d(ages)))
+        latest = entries[(entries.searchsorted(cumulative[1:]) - 1).clip(0)]
+        limit = np.maximum(entries[0] + BULK_HAZARD, latest + BULK_HAZARD / 2)
+        limit = np.where(latest < entries[-1], np.minimum(limit, entries[0] + 2 * BULK_HAZARD), limit)
         room = (limit - cumulative[:-1]).clip(TAIL_HAZARD, BULK_HAZARD)
         return cls(np.asarray(times, dtype=float), np.minimum(np.diff(cumulative), room))
 
