@@ -9,19 +9,20 @@ gives NaN, where arviz-stats would give a constant one its full sample size.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
 FEWEST_ROUNDS = 4
+BATCH_VALUES = 1 << 17  # the estimators hold about twenty copies of a batch
 
 
 def rhat_and_ess(traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rank-normalised split R-hat (NaN for one chain) and bulk effective sample size."""
     rhat, ess = np.full((2, len(traces)), np.nan)
-    usable = _usable(traces)
-    if usable.any():
+    for usable in _usable_batches(traces):
         halves = _split(traces[usable])
         scores, medians = _normal_scores(halves)
         ess[usable] = _effective_size(scores)
@@ -34,8 +35,7 @@ def rhat_and_ess(traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def monte_carlo_error(traces: np.ndarray) -> np.ndarray:
     """The standard error of each trace's mean."""
     error = np.full(len(traces), np.nan)
-    usable = _usable(traces)
-    if usable.any():
+    for usable in _usable_batches(traces):
         kept = traces[usable]
         error[usable] = kept.std(axis=(1, 2), ddof=1) / np.sqrt(_effective_size(_split(kept)))
     return error
@@ -48,12 +48,17 @@ def autocorrelation(traces: np.ndarray) -> np.ndarray:
         return covariance / covariance[:, :1]
 
 
-def _usable(traces: np.ndarray) -> np.ndarray:
+def _usable_batches(traces: np.ndarray) -> Iterator[np.ndarray]:
+    """The indices of the traces that can be judged, a few at a time."""
     if traces.shape[2] < FEWEST_ROUNDS:
-        return np.zeros(len(traces), dtype=bool)
-    halves = _split(traces)
-    moves = (halves != halves[:, :, :1]).any(axis=(1, 2))
-    return moves & np.isfinite(traces).all(axis=(1, 2))
+        return
+    size = max(BATCH_VALUES // (traces.shape[1] * traces.shape[2]), 1)
+    for first in range(0, len(traces), size):
+        batch = traces[first : first + size]
+        halves = _split(batch)
+        usable = (halves != halves[:, :, :1]).any(axis=(1, 2)) & np.isfinite(batch).all(axis=(1, 2))
+        if usable.any():
+            yield first + np.flatnonzero(usable)
 
 
 def _split(traces: np.ndarray) -> np.ndarray:

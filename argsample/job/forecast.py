@@ -17,11 +17,13 @@ from argsample.model.model import Model
 SECONDS_PER_STEP = 55e-9  # one thread at one event or site, in a small tree
 LINEAGES_TO_DOUBLE = 400  # in a tree of this many, a step costs twice that
 SECONDS_PER_CALL = 7e-9  # in drawing a site's mutations
+SECONDS_PER_CELL = 2e-8
 SECONDS_PER_ROUND = 1e-3
 BYTES_AT_START = 90e6
 BYTES_PER_EVENT = 100  # in a chain's state, with the copies that a round makes
 BYTES_PER_DRAWN_EVENT = 600  # in the tables of a draw that is being written
-BYTES_PER_STEP_AND_LEVEL = 24  # in a chain's statistics, with their copies
+BYTES_PER_CELL = 40  # in a chain's statistics, with their copies
+BYTES_PER_CONTIG = 5e5  # for each chain: mostly traces, of 500 rounds
 BYTES_PER_EXPOSURE = 3e4  # in a thread's candidates, for each event or mutation expected on one pair's branch
 MOST_EVENTS = 2e8  # on one contig: tskit numbers its edges with 32 bits
 
@@ -39,8 +41,9 @@ def forecast(models: Sequence[Model], chains: int, threads: int) -> Forecast:
         m.evidence.sites.calls.size * (2 if m.evidence.sites.phasing is None else 4 * chains) for m in models
     )
     scratch = max(_scratch_bytes(model) for model in models)
-    cells = sum(len(model.step_edges) * model.grid.top for model in models)
-    state = events * BYTES_PER_EVENT + cells * BYTES_PER_STEP_AND_LEVEL
+    state = (
+        events * BYTES_PER_EVENT + sum(map(_cells, models)) * BYTES_PER_CELL + len(models) * BYTES_PER_CONTIG
+    )
     return Forecast(
         events,
         chains * sum(seconds_per_round(model) for model in models),
@@ -63,14 +66,20 @@ def check_limits(models: Sequence[Model], cost: Forecast) -> None:
 
 
 def seconds_per_round(model: Model) -> float:
-    rates, lineages = sweep_rates(model), model.lineages[:-1]
+    rates, lineages, threads = sweep_rates(model), model.lineages[:-1], model.threads[:-1]
     sites = model.evidence.sites
     rates[0] += PHASE_SWEEPS * len(sites.unphased) / model.num_haplotypes
     lengths = np.diff(model.grid.times) * np.minimum(lineages, 2 * (lineages - 1)).clip(0)
     above = np.cumsum(lengths[::-1])[::-1]
     steps = (model.expected_events + len(sites.positions)) * above / above[0]
-    threading = rates @ (lineages * steps * (1 + lineages / LINEAGES_TO_DOUBLE)) * SECONDS_PER_STEP
-    return float(SECONDS_PER_ROUND + threading + (rates.sum() + 1) * sites.calls.size * SECONDS_PER_CALL)
+    threading = rates @ (threads * steps * (1 + threads / LINEAGES_TO_DOUBLE)) * SECONDS_PER_STEP
+    mutations = (rates.sum() + 1) * sites.calls.size * SECONDS_PER_CALL
+    return float(SECONDS_PER_ROUND + threading + mutations + _cells(model) * SECONDS_PER_CELL)
+
+
+def _cells(model: Model) -> int:
+    """Of the statistics: one for each level, and each step of the rates."""
+    return len(model.step_edges) * model.grid.top
 
 
 def _scratch_bytes(model: Model) -> float:

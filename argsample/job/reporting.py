@@ -20,6 +20,7 @@ from argsample.job.plan import Contig
 from argsample.job.preparation import Job
 from argsample.job.schedule import BURN_IN_SHARE
 from argsample.kernels.rows import instruction_set
+from argsample.mcmc import annealing
 from argsample.runs.posterior import Posterior
 from argsample.runs.record import Progress
 
@@ -102,6 +103,8 @@ def _remarks(contig: Contig) -> Iterator[str]:
         yield f"Missing calls at variant sites: {missing / contig.dataset.calls.size:.1%}."
     if (phasing := contig.target.model.evidence.sites.phasing) is not None:
         yield f"Phase: sampled, for {counted(len(phasing.sites), 'genotype')}."
+        if annealing.needs_annealing(contig.target.model):
+            yield f"The first phase takes {annealing.ROUNDS} more rounds to find, whatever the time limit."
     if (ages := contig.dataset.samples.ages).any():
         yield f"Ancient samples: {(ages > 0).sum()}, up to {ages.max():,.0f} generations old."
     yield from contig.notes

@@ -17,7 +17,7 @@ COOLING = 0.12  # on the recombination rate
 LENIENCY = 0.003  # the chance of a repeat mutation between a pair, at least
 STRENGTHS = np.linspace(17, 30, 50).round().astype(int).tolist()  # of unphased calls, in each round
 LEAST_UNPHASED = 0.2  # of the haplotypes: with fewer, the phased ones guide the rest
-WARMING_ROUNDS = 6  # at the end, which bring back the events that cooling removed
+ROUNDS = len(STRENGTHS) + 6  # the last ones bring back the events that cooling removed
 
 
 def tempered(model: Model, cooling: float = COOLING, leniency: float = LENIENCY) -> Model:
@@ -40,6 +40,6 @@ def anneal_phase(states: Sequence[State], workers: Workers) -> list[State]:
             replace(state, arg=new.arg, model=turned_like(state.model, old.model, new.model))
             for state, old, new in zip(states, easy, after, strict=True)
         ]
-    for number in range(len(STRENGTHS), len(STRENGTHS) + WARMING_ROUNDS):
+    for number in range(len(STRENGTHS), ROUNDS):
         states = [measured.state for measured in resample(states, (ANNEALING, number), workers)]
     return list(states)

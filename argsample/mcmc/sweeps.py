@@ -25,15 +25,14 @@ CROWD = 30  # lineages, above which the floor falls
 
 def intensity(model: Model, level: int = 0) -> tuple[float, float]:
     """Among many lineages a thread is short and seldom recombines, and each candidate costs them all."""
-    thinning = min(CROWD / max(model.lineages[level], 1), 1) ** 0.75
+    thinning = min(CROWD / max(model.threads[level], 1), 1) ** 0.75
     return CANDIDATE_FLOOR * thinning * model.pair_time, CANDIDATE_FACTOR
 
 
 def sweep_rates(model: Model, thrift: float = THRIFT) -> np.ndarray:
     """The mean number of sweeps of each level in a round."""
-    lineages = np.maximum(model.lineages[: model.grid.top], 1 + 1e-9)
-    lineages[: model.bottoms.max()] += 1  # an ancient sample is still to come
-    rates = -np.expm1(-(lineages - 1) / FEW) / lineages**thrift
+    threads = np.maximum(model.threads[: model.grid.top], 1 + 1e-9)
+    rates = -np.expm1(-(threads - 1) / FEW) / threads**thrift
     rates *= min(SWEEPS, max(model.num_haplotypes / 2, 4)) / rates.sum()
     return rates.clip(FEWEST_SWEEPS, MOST_SWEEPS)
 

@@ -85,6 +85,12 @@ class Model:
         return self.grid.expected_lineages(self.bottoms)
 
     @cached_property
+    def threads(self) -> np.ndarray:
+        """What a sweep of each level rethreads at one position: its nodes, and all older samples."""
+        entered = np.cumsum(np.bincount(self.bottoms, minlength=len(self.lineages)))
+        return self.lineages + (self.num_haplotypes - entered)
+
+    @cached_property
     def pair_time(self) -> float:
         """Of the youngest samples: the scale of all branch lengths."""
         return self.grid.pair_time(self.evidence.ages.min())
