@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from argsample.inputs.files import FilePath
-from argsample.inputs.tables import Row, as_number, read_rows
+from argsample.inputs.tables import POINTED_THOUSANDS, Row, as_number, read_rows
 
 HEADINGS = {
     "name": {"name", "names", "sample", "samples", "id", "iid", "individual", "sampleid", "samplename"},
@@ -39,6 +39,8 @@ def read_sample_table(path: FilePath, known: Collection[str], with_ages: bool) -
     table.has_unread_ages = not with_ages and "age" in columns and _varies(rows, columns["age"])
     if not columns:
         columns, rows = _guess_columns(rows, known, with_ages, table.notes)
+    if with_ages and "age" in columns:
+        _check_no_thousands(rows, columns["age"])
     for row in rows:
         cells = {key: row.fields[column] for key, column in columns.items() if column < len(row.fields)}
         name, label = cells.get("name"), cells.get("population")
@@ -82,6 +84,16 @@ def _check_no_other_ages(header: Row, rows: list[Row]) -> None:
             raise header.error(
                 f"the column '{heading}' may hold ages. If so, head it 'age', and divide any years by "
                 "the generation time. Otherwise rename it."
+            )
+
+
+def _check_no_thousands(rows: list[Row], column: int) -> None:
+    """Ages like 1.800 and 4.200, with none that shows the point to be a decimal one."""
+    pointed = [row for row in rows if "." in "".join(row.fields[column : column + 1])]
+    if all(POINTED_THOUSANDS.fullmatch(row.fields[column]) for row in pointed):
+        for row in (row for row in pointed if row.fields[column].endswith("0")):
+            raise row.error(
+                f"the age is '{row.fields[column]}', whose point may mark thousands. Write a whole number."
             )
 
 

@@ -15,6 +15,7 @@ from argsample.inputs.files import FilePath, read_lines
 SNIFFED_LINES = 50
 NUMBER_IN_ANY_STYLE = re.compile(r"[-+]?([\d.,'\s]*\d|\d+\.)([eE][-+]?\d+)?")
 SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\s\d{3})+")
+POINTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 COMMENT = re.compile(r"\s*#(?!N/A|(REF|DIV/0|VALUE|NUM|NULL)!|NAME\?)")  # but not a spreadsheet's error
 
 
@@ -39,7 +40,7 @@ class Row(NamedTuple):
             )
         # Spreadsheets write semicolons where the comma is the decimal mark, and 1.500 means 1500.
         suspect = "." in self.fields[column] and (is_position or self.separator == ";")
-        if suspect and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", self.fields[column]):
+        if suspect and POINTED_THOUSANDS.fullmatch(self.fields[column]):
             raise self.error(
                 f"{meaning} is '{self.fields[column]}', whose point may mark thousands. "
                 "Write positions as whole numbers, and save the table with tabs and no thousands separators."

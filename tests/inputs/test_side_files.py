@@ -39,6 +39,10 @@ def test_plain_lists_and_argweaver_ages(source, write):
     assert dataset.samples.ages.tolist() == [0, 1500] and has_note(dataset, "taken as ages")
 
 
+def test_ages_may_have_three_decimals(source, write):
+    assert read(source, samples=write("ages", "a 0.000\nb 172.410\n")).samples.ages.tolist() == [0, 172.41]
+
+
 def test_other_columns_are_no_ages(source, write):
     table = write("samples", "name date read_length_bp year\na 2019-03-01 100 2019\nb 2019-04-01 150 2019\n")
     assert not read(source, samples=table).samples.ages.any()
@@ -102,6 +106,7 @@ def test_ancestral_alleles(source, write):
         ("samples", "z\na\n", "names 'z', which .* lacks"),
         ("samples", "\n", "names no sample"),
         ("samples", "a N -5\n", "line 1: 'a' needs one age"),
+        ("samples", "a N 0\nb N 1.800\n", "line 2: .* may mark thousands"),
         ("samples", "a;N;1.500\n", "thousands"),
         (
             "samples",
