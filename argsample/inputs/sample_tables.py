@@ -14,6 +14,7 @@ HEADINGS = {
     "population": {"population", "populations", "pop", "populationcode", "group", "deme"},
     "age": {"age", "ages", "time", "generations", "agegenerations", "ageingenerations", "agegen"},
 }
+AGE_IN_YEARS = re.compile("(age|time|date)(in)?(years?|yrs?|(cal)?bp|ky?a)")
 # Words in other headings under which ages may stand, in whatever unit
 MAY_BE_AGES = re.compile(r"\b(ages?|time|date|years?|yrs?|ky?a|gens|generations)\b|^(cal ?|y ?)?bp$")
 
@@ -84,6 +85,10 @@ def _check_no_other_ages(header: Row, rows: list[Row]) -> None:
             raise header.error(
                 f"the column '{heading}' may hold ages. If so, head it 'age', and divide any years by "
                 "the generation time. Otherwise rename it."
+            )
+        if AGE_IN_YEARS.match(words.replace(" ", "")):  # whatever the column holds
+            raise header.error(
+                "the ages are in years. Divide them by the generation time, and head them 'age'."
             )
 
 

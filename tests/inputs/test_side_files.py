@@ -113,6 +113,8 @@ def test_ancestral_alleles(source, write):
             "name\tAge (years BP)\na\t45000\nb\t\n",
             "line 1: the column 'Age .years BP.' may hold ages",
         ),
+        ("samples", "name\tAge (years BP)\na\t45000\n", "line 1: the ages are in years"),
+        ("samples", "name\tAge (years BP)\na\t45,000\nb\t0\n", "line 1: the ages are in years"),
         ("samples", "name pop sample_age\na N 1800\nb N 0\n", "'sample_age' may hold ages"),
         ("samples", "ID,Village,DateMeanInBP\na,N,4000\nb,N,0\n", "'DateMeanInBP' may hold ages"),
         ("populations", "name pop age\na N 1800\nb N 0\n", "give the file as --samples"),
