@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from argsample.data import MISSING, Dataset
@@ -12,7 +10,7 @@ from argsample.inputs.callability import apply_callability
 from argsample.inputs.calls import drop_unseen_alleles
 from argsample.inputs.loci import check_not_targeted
 from argsample.inputs.masks import Masks
-from argsample.inputs.misfits import misfits
+from argsample.inputs.misfits import note_misfits
 from argsample.inputs.records import Records, UnusableContig
 from argsample.inputs.region import Region
 from argsample.inputs.span import check_not_crowded, choose_span
@@ -42,7 +40,8 @@ def finish(records: Records, region: Region | None, masks: Masks, variant_fracti
     else:
         visibility *= variant_fraction
     ancestral = _ancestral_indices(records)
-    dataset = Dataset(
+    note_misfits(records, visibility)
+    return Dataset(
         contig=records.contig,
         start=start,
         end=end,
@@ -57,8 +56,8 @@ def finish(records: Records, region: Region | None, masks: Masks, variant_fracti
         genotype_likelihoods=records.likelihoods,
         ancestral=ancestral,
         tally=tally,
+        notes=tuple(records.notes),
     )
-    return replace(dataset, notes=(*records.notes, *misfits(dataset)))
 
 
 def _ancestral_indices(records: Records) -> np.ndarray | None:

@@ -24,10 +24,8 @@ def check_not_targeted(records: Records, masks: Masks) -> None:
     if records.whole or records.coverage.exhaustive or len(records.positions) < LEAST_SITES:
         return
     own = masks.of_haplotypes(records.contig, records.samples)
-    masked, places = (
-        intervals.union(masks.uncallable(records.contig), intervals.in_all_but_one(own)),
-        records.coverage.left,
-    )
+    masked = intervals.union(masks.uncallable(records.contig), intervals.in_all_but_one(own))
+    places = records.coverage.left
     ruler = intervals.zero_inside(masked, places[0], places[-1] + 1)
     spacings = np.sort(np.diff(ruler.cumulative(places[ruler.at(places) > 0])))
     if len(spacings) < LEAST_SITES:

@@ -23,19 +23,24 @@ def choose_grid(options: Options, sizes: Steps, ages: np.ndarray, ratio: float |
     """`ratio` is that of the recombination rate to the mutation rate at a typical base, if it is known."""
     if options.times is not None:
         times = np.array([0, *(time for time in options.times if time != 0)], float)
+        _check_reach(times[-1], ages)
     else:
         levels = options.levels or _levels(ASSUMED_RATIO if ratio is None else ratio)
         oldest = options.oldest_time or _time_after(sizes, ages.max(), OLDEST_HAZARD)
-        if options.spacing is not None or oldest <= ages.max():
-            times = spaced_times(np.arange(levels + 1) / levels, oldest, 1 / (options.spacing or 1))
+        _check_reach(oldest, ages)
+        if options.spacing is not None:
+            times = spaced_times(np.arange(levels + 1) / levels, oldest, 1 / options.spacing)
         else:
             times = _with_edges_at(ages[ages > 0], _times(sizes, ages, oldest, levels, not options.levels))
-    if ages.max() >= times[-1]:
+    return Grid.under(sizes, times, ages)
+
+
+def _check_reach(end: float, ages: np.ndarray) -> None:
+    if ages.max() >= end:
         raise InputError(
-            f"A sample is {ages.max():,.0f} generations old, and the grid ends at {times[-1]:,.0f}. "
+            f"A sample is {ages.max():,.0f} generations old, and the grid ends at {end:,.0f}. "
             "Give an older --oldest-time or --times."
         )
-    return Grid.under(sizes, times, ages)
 
 
 def _times(sizes: Steps, ages: np.ndarray, oldest: float, levels: int, may_add: bool) -> np.ndarray:

@@ -56,19 +56,21 @@ def _plan_group(options: Options, datasets: list[Dataset]) -> list[Contig]:
     """Contigs that have one history."""
     mutation_rates = [rates.given_mutation(options, dataset) for dataset in datasets]
     ages = max((d.samples.ages[d.samples.owner] for d in datasets), key=len)
-    size = size_from_diversity(datasets, mutation_rates, ages)
+    learned = options.demography is None and options.population_size is None
+    if ages.any() and not learned:
+        size_from_diversity(datasets, mutation_rates, ages)  # for its check of the ages
     if options.demography is not None:
         sizes, history_note = read_demography(options.demography), "given"
     elif options.population_size is not None:
         sizes = Steps.constant(options.population_size)
         history_note = f"given, {options.population_size:,.0f}"
     else:
-        sizes = Steps.constant(size)
+        sizes = Steps.constant(size_from_diversity(datasets, mutation_rates, ages))
         history_note = f"learned, starting from {sizes.values[0]:,.0f} (diversity)"
     recombinations = list(map(partial(rates.given_recombination, options), datasets, mutation_rates))
     grid = choose_grid(options, sizes, ages, rates.typical_ratio(recombinations, mutation_rates))
     history = None
-    if options.demography is None and options.population_size is None:
+    if learned:
         history = HistoryPrior(grid, int(grid.times.searchsorted(ages.max(), "right")) if ages.any() else 0)
     notes: tuple[str, ...] = (
         f"Population size: {history_note}.",

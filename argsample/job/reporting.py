@@ -15,6 +15,7 @@ import numpy as np
 from argsample.analysis.diagnosis import diagnose
 from argsample.data import MISSING, Dataset
 from argsample.errors import InputError
+from argsample.inputs.calls import blocks
 from argsample.inputs.wording import counted
 from argsample.job.plan import Contig
 from argsample.job.preparation import Job
@@ -99,8 +100,9 @@ def _tally(datasets: Sequence[Dataset]) -> str:
 
 
 def _remarks(contig: Contig) -> Iterator[str]:
-    if missing := np.count_nonzero(contig.dataset.calls == MISSING):
-        yield f"Missing calls at variant sites: {missing / contig.dataset.calls.size:.1%}."
+    calls = contig.dataset.calls
+    if missing := sum(np.count_nonzero(calls[rows] == MISSING) for rows in blocks(*calls.shape)):
+        yield f"Missing calls at variant sites: {missing / calls.size:.1%}."
     if (phasing := contig.target.model.evidence.sites.phasing) is not None:
         yield f"Phase: sampled, for {counted(len(phasing.sites), 'genotype')}."
         if annealing.needs_annealing(contig.target.model):

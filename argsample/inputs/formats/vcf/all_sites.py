@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from argsample.errors import InputError
+from argsample.inputs.calls import spread_rows
 from argsample.inputs.records import Records
 
 LEAST_RUN = 1.5  # the mean length of the runs of recorded bases: scattered records seldom touch
@@ -19,7 +20,7 @@ def settle_all_sites(records: Records, reference_bases: int, num_snps: int) -> N
         return
     coverage.exhaustive = True
     records.notes.append("The file has records for invariant bases, so a base with no record is uncallable.")
-    sites = records.positions[:: len(records.positions) // MOST_SITES + 1]
+    sites = spread_rows(records.positions, MOST_SITES)
     at, before, after = (_calls_at(records, sites + step) for step in (0, -1, 1))
     if (haplotypes := records.samples.num_haplotypes) > 2:  # a SNP has a called carrier, by necessity
         at = round((at - 2 * len(sites)) * haplotypes / (haplotypes - 2))
